@@ -1,0 +1,63 @@
+"""What a build holds, whatever the policy says of it, and how two builds differ."""
+
+import hashlib
+from typing import Literal, NamedTuple
+
+Use = Literal["load", "string", "mention"]
+USES: tuple[Use, ...] = ("load", "string", "mention")
+
+
+class HostUse(NamedTuple):
+    """The URLs that name one host in one way, and the first of them."""
+
+    host: str
+    use: Use
+    cdn: bool
+    places: int
+    path: str
+    line: int
+    column: int
+    package: str | None
+
+
+class ShippedFile(NamedTuple):
+    path: str
+    size: int
+    sha256: str
+    gzip_size: int | None
+
+
+class Inventory(NamedTuple):
+    hosts: tuple[HostUse, ...]
+    files: tuple[ShippedFile, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def digest(self) -> str:
+        """SHA-256 of the listing that `sha256sum` prints for the files, in the byte order of their paths."""
+        rows = sorted((file.path.encode(errors="surrogateescape"), file.sha256.encode()) for file in self.files)
+        return hashlib.sha256(b"".join(b"%s  %s\n" % (digest, path) for path, digest in rows)).hexdigest()
+
+
+class Weight(NamedTuple):
+    files: int
+    raw: int
+    gzip: int
+
+
+class SizeChange(NamedTuple):
+    name: str
+    old: Weight
+    new: Weight
+
+
+class Diff(NamedTuple):
+    old: str
+    new: str
+    hosts_added: tuple[HostUse, ...]
+    hosts_removed: tuple[HostUse, ...]
+    added: tuple[SizeChange, ...]
+    removed: tuple[SizeChange, ...]
+    changed: tuple[SizeChange, ...]
+    unpaired: tuple[SizeChange, ...]  # files named by a hash alone, summed by type
+    total: SizeChange

@@ -1,0 +1,97 @@
+"""What a check found."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal, NamedTuple
+
+from artifactcheck.model.inventory import Inventory
+
+Severity = Literal["error", "warning"]
+Status = Literal["pass", "warn", "fail", "skip"]
+
+
+class Origin(NamedTuple):
+    """Where a source map says that built code came from."""
+
+    source: str
+    line: int | None
+    package: str | None
+    path_from_dist: str
+
+
+class Excerpt(NamedTuple):
+    before: str
+    match: str
+    after: str
+
+
+class PolicyLine(NamedTuple):
+    """A line of a policy file, whose path starts at the repository's root."""
+
+    path: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    rule: str
+    severity: Severity
+    subject: str
+    message: str
+    help: str = ""
+    path: str | None = None
+    line: int | None = None
+    column: int | None = None
+    excerpt: Excerpt | None = None
+    origin: Origin | None = None
+    group: str = ""  # a shortened list still names every group, such as each host
+    waivable: bool = True
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(f"{self.rule}\0{self.subject}".encode(errors="backslashreplace")).hexdigest()[:32]
+
+
+class Waived(NamedTuple):
+    finding: Finding
+    reason: str
+    until: date | None
+
+
+@dataclass(frozen=True, slots=True)
+class RuleResult:
+    id: str
+    kind: str
+    status: Status
+    description: str
+    help: str
+    summary: str  # what the rule measured, such as a size and the room left
+    paths: tuple[str, ...]
+    fires_on_control: bool | None
+    seconds: float
+    defined_at: PolicyLine | None
+
+    @property
+    def files(self) -> int:
+        return len(self.paths)
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    dist: str
+    policy: str
+    base: str
+    files: int
+    partial: bool
+    notes: tuple[str, ...]
+    rules: tuple[RuleResult, ...]
+    findings: tuple[Finding, ...]
+    waived: tuple[Waived, ...]
+    dist_in_repository: str
+    entry: str  # the entry page, or another file to pin a finding on that has no place of its own
+    inventory: Inventory | None = None
+
+    @property
+    def ok(self) -> bool:
+        return all(finding.severity != "error" for finding in self.findings)

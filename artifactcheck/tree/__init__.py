@@ -1,0 +1,1 @@
+"""The one walk of a build, pattern selection and file contents."""

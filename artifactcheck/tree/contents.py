@@ -1,0 +1,78 @@
+"""The bytes and the text of one file."""
+
+import hashlib
+import zlib
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import webencodings
+
+from artifactcheck.model import limits
+from artifactcheck.model.errors import ArtifactCheckError, LimitError
+from artifactcheck.tree.filetypes import type_of
+
+Measure = Literal["raw", "gzip", "brotli"]
+GZIP_LEVEL = 9
+BROTLI_QUALITY = 11
+_BLOCK = 4 * limits.MIB
+
+
+def as_text(raw: bytes) -> bytes:
+    """UTF-8 with LF line ends, which is what every reader searches and counts its offsets in."""
+    text: str = webencodings.decode(raw, "utf-8")[0]
+    return text.encode().replace(b"\r\n", b"\n")
+
+
+class File:
+    """Read at most once if it is small or is read as text; a large binary is streamed."""
+
+    def __init__(self, root: Path, path: str, size: int) -> None:
+        self._root = root
+        self.path = path
+        self.size = size
+        self.type = type_of(path)
+
+    def _read(self, block: int) -> Iterator[bytes]:
+        try:
+            with open(self._root / self.path, "rb") as stream:
+                while data := stream.read(block):
+                    yield data
+        except OSError as error:
+            raise ArtifactCheckError(
+                f"{(self._root / self.path).as_posix()} cannot be read: {error.strerror}"
+            ) from None
+
+    @cached_property
+    def raw(self) -> bytes:
+        if self.size > limits.TEXT_BYTES:
+            raise LimitError(f"it is larger than the limit of {limits.TEXT_BYTES // limits.MIB} MiB for one text file")
+        return b"".join(self._read(self.size + 1))
+
+    @cached_property
+    def text(self) -> bytes:
+        return as_text(self.raw)
+
+    def blocks(self) -> Iterator[bytes]:
+        return iter([self.raw]) if self.size <= _BLOCK or "raw" in vars(self) else self._read(_BLOCK)
+
+    def head(self) -> bytes:
+        return next(self.blocks(), b"")[:1024]
+
+    def digest(self, algorithm: str) -> bytes:
+        state = hashlib.new(algorithm)
+        for block in self.blocks():
+            state.update(block)
+        return state.digest()
+
+    def measured(self, measure: Measure) -> int:
+        if measure == "raw":
+            return self.size
+        if measure == "gzip":
+            gzip = zlib.compressobj(GZIP_LEVEL, wbits=31)
+            return sum(len(gzip.compress(block)) for block in self.blocks()) + len(gzip.flush())
+        import brotli
+
+        packer = brotli.Compressor(quality=BROTLI_QUALITY)
+        return sum(len(packer.process(block)) for block in self.blocks()) + len(packer.finish())

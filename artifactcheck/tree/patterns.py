@@ -1,0 +1,43 @@
+"""Gitignore patterns over paths that use `/`."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+
+_BY_EXTENSION = re.compile(r"\*((?:\.\w+)+)")
+
+
+def _matcher(pattern: str) -> Callable[[str], bool]:
+    if extension := _BY_EXTENSION.fullmatch(pattern):
+        # Unlike git, `*.js` does not take all that lies in a folder named `chart.js`.
+        suffix = extension[1].lower()
+        return lambda path: path.lower().endswith(suffix)
+    regex = GitIgnoreBasicPattern(pattern.removeprefix(".") if pattern.startswith("./") else pattern).regex
+    if regex is None:
+        raise ValueError("it can match nothing")
+    search = re.compile(regex.pattern, re.DOTALL).search
+
+    def matches(path: str) -> bool:
+        stem, dot, extension = path.rpartition(".")
+        return bool(search(path) or (not extension.islower() and search(stem + dot + extension.lower())))
+
+    return matches
+
+
+class Patterns:
+    """The last pattern that matches a path decides; one that starts with `!` leaves the path out."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._patterns = tuple(patterns)
+        self._last_first = [(pattern, _matcher(pattern.removeprefix("!"))) for pattern in reversed(self._patterns)]
+
+    def __reduce__(self) -> tuple[type["Patterns"], tuple[tuple[str, ...]]]:
+        return Patterns, (self._patterns,)
+
+    def match(self, path: str) -> str | None:
+        """The pattern that selects `path`."""
+        for pattern, matches in self._last_first:
+            if matches(path):
+                return None if pattern.startswith("!") else pattern
+        return None

@@ -1,0 +1,80 @@
+"""Lists every file of a build, and opens none."""
+
+import os
+import stat
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from artifactcheck.model import limits
+from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.tree.patterns import Patterns
+
+
+@dataclass
+class Tree:
+    root: Path
+    sizes: dict[str, int] = field(default_factory=dict)  # by path from the root, in order
+    ignored: set[str] = field(default_factory=set)
+    newest: float = 0
+
+    def ships(self, path: str) -> bool:
+        """Ignored files are not read, but they are there for others to refer to."""
+        if path in self.sizes:
+            return True
+        while path and self.ignored:
+            if path in self.ignored:
+                return True
+            path = path.rpartition("/")[0]
+        return False
+
+
+def walk(root: Path, ignore: Sequence[str] = ()) -> Tree:
+    tree, ignored, real_root = Tree(root), Patterns(ignore), root.resolve()
+    faults: list[str] = []
+    folders: list[tuple[str, tuple[Path, ...]]] = [("", (real_root,))]
+    seen = 0
+    while folders:
+        prefix, ancestors = folders.pop()
+        try:
+            entries = list(os.scandir(root / prefix))
+        except OSError as error:
+            if ignored.match(prefix):
+                tree.ignored.add(prefix.rstrip("/"))
+            else:
+                faults.append(f"{prefix or '.'} cannot be read: {error.strerror}")
+            continue
+        seen += len(entries)
+        if seen > limits.FILES:
+            raise ArtifactCheckError(f"{root.as_posix()} holds more than the limit of {limits.FILES:,} files")
+        for entry in entries:
+            path = prefix + entry.name
+            is_link = entry.is_symlink()
+            if entry.is_dir(follow_symlinks=False):
+                folders.append((path + "/", (*ancestors, ancestors[-1] / entry.name)))
+            elif ignored.match(path) or (is_link and ignored.match(path + "/")):
+                tree.ignored.add(path)
+            else:
+                try:
+                    status = entry.stat()
+                except OSError as error:
+                    what = "is a link that dangles or loops" if is_link else f"cannot be read: {error.strerror}"
+                    faults.append(f"{path} {what}")
+                    continue
+                target = Path(entry.path).resolve() if is_link else None
+                if target and not target.is_relative_to(real_root):
+                    faults.append(f"{path} is a link that leaves the build")
+                elif target in ancestors:
+                    faults.append(f"{path} is a link that loops")
+                elif target and stat.S_ISDIR(status.st_mode):
+                    folders.append((path + "/", (*ancestors, target)))
+                elif stat.S_ISREG(status.st_mode):
+                    tree.sizes[path] = status.st_size
+                    tree.newest = max(tree.newest, status.st_mtime)
+                else:
+                    faults.append(f"{path} is a special file, such as a pipe or a device")
+    if faults:
+        advice = "Remove each of these, or leave it out with `build.ignore`."
+        raise ArtifactCheckError(f"{root.as_posix()} cannot be checked in full:", *sorted(faults), advice)
+    tree.sizes = dict(sorted(tree.sizes.items()))
+    return tree
