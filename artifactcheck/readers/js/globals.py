@@ -1,0 +1,102 @@
+"""Where a script replaces a global, told apart from a polyfill that only fills a gap."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from artifactcheck.readers.js.brackets import TOP, Brackets
+from artifactcheck.readers.js.regions import Script
+from artifactcheck.readers.js.values import Values
+from artifactcheck.readers.search import Search, Span, literal
+
+_OWNER = r"(?:window|self|globalThis)"
+_QUOTE = "[\"'`]"
+_GAP = r"(?:\s|/\*[^*]*\*/)*"
+_LEVELS = 6  # how far out a guard is looked for
+_KEYWORD_BEFORE_TEST = re.compile(rb"\b(?:return|else) ")
+_GUARD_ENDS = (b")", b"&&", b"||", b"?", b":", b"else")
+_ALIASED_SELF = Search(r"\b(?:var|let|const)\s+self\s*=\s*this\b")
+_MEMBER_OF_OTHER = re.compile(rb"(?:\$|(?<!\bwindow)(?<!\bglobalThis)(?<!\bself)\.)\Z")
+
+
+class Replacements:
+    """Finds the writes to one global."""
+
+    def __init__(self, name: str) -> None:
+        self._name, word = name, literal(name)
+        member = rf"{_OWNER}{_GAP}(?:\.{_GAP}{word}|\[\s*{_QUOTE}{word}{_QUOTE}\s*\])"
+        self._writes = Search(
+            rf"\b{member}{_GAP}(?:&&)?=[^=]"
+            rf"|\b(?:Object\s*\.\s*defineProperty|Reflect\s*\.\s*(?:defineProperty|set))"
+            rf"\s*\(\s*{_OWNER}\s*,\s*{_QUOTE}{word}{_QUOTE}."
+            rf"|\bObject\s*\.\s*(?:assign|defineProperties)\s*\(\s*{_OWNER}\s*,\s*\{{"
+        )
+        # The tests below see code with no white space.
+        word = re.escape(name)
+        value = rf"(?:{_OWNER}(?:\??\.{word}|\[{_QUOTE}{word}{_QUOTE}\])|{word})"
+        within = rf"{_QUOTE}{word}{_QUOTE}in{_OWNER}"
+
+        def compared(left: str, operator: str, right: str) -> str:
+            return f"{left}{operator}{right}|{right}{operator}{left}"
+
+        def tests(same: str, other: str, order: str) -> str:
+            return "|".join([
+                compared(f"typeof{value}", same, f"{_QUOTE}undefined{_QUOTE}"),
+                compared(f"typeof{value}", other, f"{_QUOTE}function{_QUOTE}"),
+                compared(value, same, "(?:undefined|void0|null)"),
+                f"typeof{value}{order}{_QUOTE}u{_QUOTE}",
+            ])  # fmt: skip
+
+        alone = r"(?<![\w$.!=])"
+        missing = rf"{alone}\(?(?:!{value}|!\({value}\)|!\({within}\)|{tests('===?', '!==?', '>')})\)?"
+        present = rf"{alone}\(?(?:{value}|{within}|{tests('!==?', '===?', '<')})\)?"
+        also, block = r"[^;{}|]*", r"(?:\{[^{}]*\}|[^;{}]*;)"
+        self._guard = re.compile(
+            rf"(?:if\((?:{also}&&)?{missing}(?:&&{also})?\)|{missing}(?:&&[^;{{}}|,]*)?(?:&&|\?)"
+            rf"|{present}(?:\|\||\?\?|\?[^;:?]*:)|if\({present}\){block}else)\Z".encode()
+        )
+        self._returns = re.compile(rf"if\({present}\)\{{?return".encode())
+        self._keeps = re.compile(rf"{value}(?:\|\||\?\?|\?{value}:)".encode())
+
+    def find(self, script: Script, brackets: Callable[[], Brackets]) -> Iterator[Span]:
+        text = script.text
+        spans = [span for span in self._writes.spans(text) if script.region_at(span[0]).kind == "code"]
+        if not spans:
+            return
+        pairs = brackets()
+        exits = self._early_returns(script, pairs)
+        own_selves = {pairs.enclosing(start) for start, _ in _ALIASED_SELF.spans(text)}
+        for start, end in spans:
+            blocks = list(_blocks_around(pairs, start))
+            if _MEMBER_OF_OTHER.search(text, max(0, start - 12), start):
+                continue
+            if text.startswith(b"self", start) and own_selves.intersection(blocks):
+                continue
+            if text.startswith(b"Object", start) and text.endswith(b"{", 0, end):
+                if self._name not in Values(script, pairs).members(end - 1):
+                    continue
+            elif self._keeps.match(b"".join(text[end - 1 : end + 120].split())):
+                continue
+            returned = any(exits.get(block, start) < start for block in blocks)
+            if not returned and not any(self._follows_guard(script, position) for position in (start, *blocks)):
+                yield start, end - 1
+
+    def _early_returns(self, script: Script, brackets: Brackets) -> dict[int, int]:
+        """For each block that returns at once when the global is there, where it first does so."""
+        exits: dict[int, int] = {}
+        for start, end in Search(rf"\bif\s*\([^;{{}}]{{0,60}}{literal(self._name)}").spans(script.text):
+            code = b"".join(script.text[start : end + 120].split())
+            if self._returns.match(code) and script.region_at(start).kind == "code":
+                exits.setdefault(brackets.enclosing(start), start)
+        return exits
+
+    def _follows_guard(self, script: Script, position: int) -> bool:
+        before = _KEYWORD_BEFORE_TEST.sub(b";", script.code_before(position, 200)).replace(b" ", b"")
+        return before.endswith(_GUARD_ENDS) and self._name.encode() in before and bool(self._guard.search(before))
+
+
+def _blocks_around(brackets: Brackets, position: int) -> Iterator[int]:
+    for _ in range(_LEVELS):
+        position = brackets.enclosing(position)
+        if position == TOP:
+            return
+        yield position

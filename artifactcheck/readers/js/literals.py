@@ -1,0 +1,117 @@
+"""The text that string and template literals make, joined across `+`, with a way back to the source."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+
+from artifactcheck.readers.js.regions import Region, Script, end_of
+
+HOLE = b"\xff"  # stands for what is known only at run time; no UTF-8 text holds this byte
+
+_ESCAPE = re.compile(
+    rb"\\(?:u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-F][0-9a-fA-F]{2})"
+    rb"|u([0-9a-fA-F]{4})|u\{0*([0-9a-fA-F]{1,5})\}|x([0-9a-fA-F]{2})|([0-3][0-7]{0,2}|[4-7][0-7]?)|(.))",
+    re.DOTALL,
+)
+_SHORT_ESCAPES = {b"n": b"\n", b"t": b"\t", b"r": b"\r", b"b": b"\b", b"f": b"\f", b"v": b"\v", b"\n": b""}
+_GAP = rb"(?>(?:\s++|/\*[^*]{0,200}+\*/|//[^\n]{0,200}+\n)*)"
+SPACE = re.compile(_GAP)
+_JOINT = re.compile(_GAP + rb"(?:\+|\.concat\()" + _GAP)
+_NAME_AND_JOINT = re.compile(rb"[\w$.]{1,60}+\s*+(\+|,)\s*+")
+_QUOTES = (b'"', b"'", b"`")
+
+
+@dataclass
+class Literal:
+    start: int
+    end: int = 0
+    text: bytes = b""
+    pieces: list[int] = field(default_factory=list)  # where each string or template piece starts
+    _marks: list[int] = field(default_factory=list)
+    _sources: list[int] = field(default_factory=list)
+
+    @property
+    def is_fixed(self) -> bool:
+        return HOLE not in self.text
+
+    def source_offset(self, index: int) -> int:
+        mark = bisect_right(self._marks, index) - 1
+        return self._sources[mark] + index - self._marks[mark]
+
+
+def _unescaped(escape: re.Match[bytes]) -> bytes:
+    if escape[7]:
+        return _SHORT_ESCAPES.get(escape[7], escape[7])
+    if escape[1]:
+        code = 0x10000 + (int(escape[1], 16) - 0xD800 << 10) + int(escape[2], 16) - 0xDC00
+    else:
+        code = int(escape[6], 8) if escape[6] else int(escape[3] or escape[4] or escape[5], 16)
+    return chr(code).encode(errors="replace")
+
+
+def _following(script: Script, region: Region) -> tuple[Region | None, bool]:
+    """The literal that continues `region`, and whether something unknown comes first."""
+    text = script.text
+    if region.kind == "template" and text.endswith(b"${", 0, region.end):
+        return script.piece_after(region), True
+    position = end_of(_JOINT, text, region.end)
+    if position == region.end:
+        return None, False
+    name = _NAME_AND_JOINT.match(text, position)
+    if name and (name[1] == b"+" or text.endswith(b"(", 0, position)):
+        position = name.end()
+    following = script.region_at(position)
+    if following.start == position and following.kind in ("string", "template"):
+        return following, bool(name)
+    return None, True
+
+
+def _preceding(script: Script, region: Region) -> Region | None:
+    if script.text[region.start] == ord("}"):
+        return script.piece_before(region)
+    quote = max(script.text.rfind(mark, max(0, region.start - 100), region.start) for mark in _QUOTES)
+    candidate = script.region_at(quote)
+    if candidate.kind in ("string", "template") and candidate.end == quote + 1:
+        return candidate if _following(script, candidate)[0] == region else None
+    return None
+
+
+def literal_from(script: Script, first: Region) -> Literal:
+    """The text of `first` and of all that is joined to its end."""
+    text, literal, joined = script.text, Literal(first.start), bytearray()
+
+    def append(source: int, data: bytes) -> None:
+        literal._marks.append(len(joined))
+        literal._sources.append(source)
+        joined.extend(data)
+
+    region: Region | None = first
+    while region:
+        literal.pieces.append(region.start)
+        literal.end = region.end
+        closing = 2 if text.endswith(b"${", 0, region.end) else int(text.endswith(_QUOTES, 0, region.end))
+        position, end = region.start + 1, region.end - closing
+        for escape in _ESCAPE.finditer(text, position, end):
+            append(position, text[position : escape.start()] + _unescaped(escape))
+            position = escape.end()
+        append(position, text[position:end])
+        region, hole = _following(script, region)
+        if hole:
+            append(end, HOLE)
+    literal.text = bytes(joined)
+    return literal
+
+
+def literal_around(script: Script, region: Region) -> Literal:
+    while preceding := _preceding(script, region):
+        region = preceding
+    return literal_from(script, region)
+
+
+def literal_at(script: Script, offset: int) -> Literal | None:
+    """The literal that is the next token at `offset`."""
+    offset = end_of(SPACE, script.text, offset)
+    while (region := script.region_at(offset)).kind == "comment":
+        offset = end_of(SPACE, script.text, region.end)
+    is_literal = region.kind in ("string", "template") and script.text.startswith(_QUOTES, offset)
+    return literal_from(script, region) if is_literal and region.start == offset else None

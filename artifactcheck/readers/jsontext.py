@@ -1,0 +1,67 @@
+"""JSON text, and JSON values compared as JSON does: 1 equals 1.0, but not true."""
+
+import json
+from collections.abc import Iterator
+from typing import NoReturn
+
+from artifactcheck.model import limits
+
+UNKNOWN = object()
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(f"{constant} is not JSON")
+
+
+def parse(text: bytes) -> object:
+    """Raises ValueError if `text` is not JSON."""
+    try:
+        return json.loads(text.decode(errors="replace"), parse_constant=_refuse)
+    except RecursionError:
+        raise limits.too_deep() from None
+
+
+def parse_or_unknown(text: bytes) -> object:
+    try:
+        return parse(text)
+    except ValueError:
+        return UNKNOWN
+
+
+def shown(value: object) -> str:
+    if isinstance(value, dict | list):
+        return "an object" if isinstance(value, dict) else f"an array of {len(value)}"
+    return "computed at run time" if value is UNKNOWN else json.dumps(value, ensure_ascii=False)
+
+
+def containers_in(value: object) -> Iterator[object]:
+    """`value` and every object and array inside it."""
+    waiting = [value]
+    while waiting:
+        current = waiting.pop()
+        if isinstance(current, dict | list):
+            yield current
+            waiting.extend(current.values() if isinstance(current, dict) else current)
+
+
+def difference(found: object, wanted: object, extra_keys: bool = False, path: tuple[str, ...] = ()) -> str | None:
+    """The first way in which `found` is not `wanted`, in words."""
+    if len(path) > limits.NESTING:
+        raise limits.too_deep()
+    if isinstance(wanted, dict) and isinstance(found, dict):
+        if absent := [key for key in wanted if key not in found]:
+            return f"`{'.'.join((*path, absent[0]))}` is missing"
+        if not extra_keys and (extra := [key for key in found if key not in wanted]):
+            return f"`{'.'.join((*path, extra[0]))}` is extra"
+        pairs = [(key, found[key], wanted[key]) for key in wanted]
+    elif isinstance(wanted, list) and isinstance(found, list) and len(found) == len(wanted):
+        pairs = [(str(index), found[index], item) for index, item in enumerate(wanted)]
+    elif isinstance(found, bool) == isinstance(wanted, bool) and found == wanted:
+        return None
+    else:
+        where = f"`{'.'.join(path)}`" if path else "it"
+        return f"{where} is {shown(found)}, not {shown(wanted)}"
+    for key, inner, inner_wanted in pairs:
+        if differs := difference(inner, inner_wanted, extra_keys, (*path, key)):
+            return differs
+    return None

@@ -1,0 +1,161 @@
+"""Source maps (ECMA-426): their sources, and the origin of a position in built code."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from artifactcheck.model.errors import LimitError
+from artifactcheck.model.report import Origin
+from artifactcheck.readers import data_urls, jsontext
+from artifactcheck.readers.document import Document, shared
+from artifactcheck.readers.site import Site
+from artifactcheck.tree.contents import as_text
+
+Position = tuple[int, int]  # a line and a column in UTF-16 units, both from 0
+
+_LINK = re.compile(rb"""sourceMappingURL=([^\s"'`*]++)\s*+(?:\*/)?\s*+(?://[^\n]*+\s*+){0,4}\Z""")
+_DIGITS = {char: value for value, char in enumerate("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/")}
+_SEGMENT = re.compile(r"[^,;]+|;")
+_BUNDLER_PREFIX = re.compile(r"webpack://(?:@[^/]*/)?[^/]*/|[a-z-]+:/+(?:\[project\]/)?")
+_PACKAGE = re.compile(r".*(?:^|/)node_modules/((?:@[^/]+/)?[^/.][^/]*)/", re.DOTALL)
+
+
+class _Section(NamedTuple):
+    start: Position
+    sources: list[str | None]
+    mappings: str
+
+
+def _fields(segment: str) -> tuple[int, ...]:
+    fields, value, shift = [], 0, 0
+    for char in segment:
+        if char not in _DIGITS or shift > 32:
+            raise ValueError("not a VLQ")
+        value += (_DIGITS[char] & 31) << shift
+        shift += 5
+        if _DIGITS[char] < 32:
+            fields.append(-(value >> 1) if value & 1 else value >> 1)
+            value = shift = 0
+    if shift or len(fields) not in (1, 4, 5):
+        raise ValueError("not a segment")
+    return tuple(fields)
+
+
+def _sections(value: Any) -> Iterator[_Section]:
+    match value:
+        case {"sections": list(sections)}:
+            for section in sections:
+                match section:
+                    case {"offset": {"line": int(line), "column": int(column)}, "map": {"sources": _} as inner}:
+                        yield _section(inner, (line, column))
+                    case _:
+                        raise ValueError("a section has no offset or no map")
+        case _:
+            yield _section(value, (0, 0))
+
+
+def _section(value: Any, start: Position) -> _Section:
+    if not isinstance(value, dict) or not isinstance(value.get("sources"), list):
+        raise ValueError("it has no sources")
+    root, mappings = value.get("sourceRoot"), value.get("mappings")
+    prefix = root.removesuffix("/") + "/" if root and isinstance(root, str) else ""
+    sources = [prefix + source if isinstance(source, str) else None for source in value["sources"]]
+    return _Section(start, sources, mappings if isinstance(mappings, str) else "")
+
+
+class SourceMap:
+    def __init__(self, text: bytes, path: str) -> None:
+        """Raises ValueError if `text` is no source map. `path` is the file that holds it."""
+        self.path = path
+        self._sections = list(_sections(jsontext.parse(text.partition(b"\n")[2] if text.startswith(b")]}'") else text)))
+
+    def modules(self) -> list[Origin]:
+        sources = dict.fromkeys(source for section in self._sections for source in section.sources if source)
+        return [self._origin(source, None) for source in sources]
+
+    def origins(self, positions: Sequence[Position]) -> dict[Position, Origin]:
+        """One pass over the mappings, as far as the last position. Broken mappings give no origins."""
+        waiting, found = sorted(set(positions), reverse=True), {}
+        current: tuple[int, str | None, int] = (-1, None, 0)
+        try:
+            for position, source, line in self._mappings():
+                while waiting and waiting[-1] < position:
+                    wanted = waiting.pop()
+                    if current[0] == wanted[0] and current[1]:
+                        found[wanted] = self._origin(current[1], current[2] + 1)
+                if not waiting:
+                    break
+                current = (position[0], source, line)
+        except ValueError:
+            return {}
+        return found
+
+    def _mappings(self) -> Iterator[tuple[Position, str | None, int]]:
+        decoded: dict[str, tuple[int, ...]] = {}
+        for section in self._sections:
+            yield section.start, None, 0
+            line, column = section.start
+            source = source_line = 0
+            for found in _SEGMENT.finditer(section.mappings):
+                segment = found[0]
+                if segment == ";":
+                    line, column = line + 1, 0
+                    continue
+                fields = decoded.get(segment) or decoded.setdefault(segment, _fields(segment))
+                column += fields[0]
+                if len(fields) == 1:
+                    yield (line, column), None, 0
+                    continue
+                source += fields[1]
+                source_line += fields[2]
+                if not 0 <= source < len(section.sources) or source_line < 0:
+                    raise ValueError("a mapping names no source")
+                yield (line, column), section.sources[source], source_line
+        yield (1 << 62, 0), None, 0
+
+    def _origin(self, source: str, line: int | None) -> Origin:
+        written = unquote(source).replace("\\", "/").partition("?")[0]
+        prefix = _BUNDLER_PREFIX.match(written)
+        path = posixpath.normpath(written[prefix.end() :] if prefix else written)
+        name = re.sub(r"\A(?:\.\./|/)+", "", path)
+        package = _PACKAGE.match(name)
+        # A bundler's own scheme starts at the project, which is taken to be the folder above the build.
+        folder = ".." if prefix or path.startswith("/") else posixpath.dirname(self.path)
+        return Origin(name, line, package and package[1], posixpath.normpath(posixpath.join(folder, path.lstrip("/"))))
+
+
+@shared
+def _link(document: Document) -> bytes | None:
+    start = document.text.rfind(b"sourceMappingURL=")
+    found = _LINK.match(document.text, start) if start > 0 else None
+    return found[1] if found and document.text[max(0, start - 4) : start].rstrip().endswith((b"#", b"@")) else None
+
+
+def map_path(document: Document, site: Site) -> str | None:
+    """The file that holds the map of `document`: the linked one, the one beside it, or itself if the map is inline."""
+    link = _link(document)
+    if link and link.startswith(b"data:"):
+        return document.path
+    linked = site.resolve_from(site.folder_of(document), link.decode(errors="replace")) if link else None
+    candidates = [linked.path] if linked and linked.state == "found" else []
+    return next((path for path in (*candidates, f"{document.path}.map") if path in site.tree.sizes), None)
+
+
+def read_map(holder: Document) -> SourceMap | None:
+    """The map that `holder` is, or holds inline. None if it is broken or past a limit."""
+    try:
+        link = _link(holder) if holder.type in ("js", "css") else None
+        inline = data_urls.decode(link) if link else None
+        return SourceMap(as_text(inline[1]) if inline else holder.text, holder.path)
+    except (ValueError, LimitError):
+        return None
+
+
+def map_of(document: Document, site: Site) -> SourceMap | None:
+    if map_of not in document.facts:
+        path = map_path(document, site) if document.type in ("js", "css") else None
+        document.facts[map_of] = path and read_map(document if path == document.path else site.open(path))
+    found: SourceMap | None = document.facts[map_of]
+    return found
