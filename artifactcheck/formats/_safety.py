@@ -1,0 +1,27 @@
+"""Keeps text from a build from acting in a terminal or a CI log."""
+
+import json
+import re
+
+# Controls, line and direction marks, lone surrogates (undecodable file names) and what XML refuses.
+_UNPRINTABLE = "[\0-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+# GitHub and Azure obey `##[` and `##vso[` anywhere in a line, and scripts look for the verdict's words.
+_ACTING = r"(?i:(?<=##)\[|(?<=##vso)\[)|(?<=artifactcheck):(?= OK)"
+_UNSAFE = re.compile(f"{_UNPRINTABLE}|{_ACTING}")
+_ACTING_IN_JSON = re.compile(f"{_ACTING}|\x7f")
+
+
+def _escaped(found: re.Match[str]) -> str:
+    code = ord(found[0])
+    return {9: " ", 10: r"\n", 13: r"\r"}.get(code) or (rf"\x{code:02x}" if code < 256 else rf"\u{code:04x}")
+
+
+def printable(text: str) -> str:
+    """`text` as one inert line. It may stand at the start of a line, where a runner would obey `::`."""
+    safe = _UNSAFE.sub(_escaped, text)
+    return safe.replace("::", r"\x3a:", 1) if safe.lstrip().startswith("::") else safe
+
+
+def json_text(value: object) -> str:
+    """ASCII JSON that holds every string unchanged, and is inert when it is printed into a log."""
+    return _ACTING_IN_JSON.sub(lambda found: rf"\u{ord(found[0]):04x}", json.dumps(value, indent=2)) + "\n"

@@ -1,0 +1,60 @@
+"""The report as versioned JSON, for programs. Fields are added, never removed or renamed."""
+
+from artifactcheck.formats._safety import json_text
+from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.model.report import Finding, Report
+
+VERSION = 1
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    origin = finding.origin
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "subject": finding.subject,
+        "message": finding.message,
+        "help": finding.help,
+        "path": finding.path,
+        "line": finding.line,
+        "column": finding.column,
+        "fingerprint": finding.fingerprint,
+        "origin": origin and {"source": origin.source, "line": origin.line, "package": origin.package},
+    }
+
+
+def render(report: Report) -> str:
+    rules = [
+        {
+            "id": rule.id,
+            "kind": rule.kind,
+            "status": rule.status,
+            "files": rule.files,
+            "fires_on_control": rule.fires_on_control,
+            "summary": rule.summary,
+        }
+        for rule in report.rules
+    ]
+    waived = [
+        _finding(finding) | {"reason": reason, "until": until and until.isoformat()}
+        for finding, reason, until in report.waived
+    ]
+    return json_text(
+        {
+            "version": VERSION,
+            "ok": report.ok,
+            "dist": report.dist,
+            "policy": report.policy,
+            "base": report.base,
+            "files": report.files,
+            "partial": report.partial,
+            "notes": report.notes,
+            "waived": waived,
+            "rules": rules,
+            "findings": [_finding(finding) for finding in report.findings],
+        }
+    )
+
+
+def render_error(error: ArtifactCheckError) -> str:
+    return json_text({"version": VERSION, "ok": False, "error": str(error)})
