@@ -1,0 +1,31 @@
+"""Pieces of GitHub-flavoured Markdown in which any text stays text."""
+
+import re
+
+from artifactcheck.formats._safety import printable
+
+# Inline markup; what starts a bare link or an emoji; what starts a list or underlines a heading.
+_MARKUP = re.compile(r"[\\`*_~\[\]<>&#$@]|:(?=[^\s\d])|(?i:(?<=www)\.)|^[-+=]|(?<=\d)[.)](?= |$)")
+
+
+def inline(text: str) -> str:
+    """`text` for a line or a table cell."""
+    return _MARKUP.sub(r"\\\g<0>", printable(text).strip()).replace("|", "&#124;")
+
+
+def code(text: str) -> str:
+    """`text` as a code span, for a line or a table cell."""
+    safe = printable(text)
+    if not safe:
+        return ""
+    fence = "`" * (1 + max(map(len, re.findall("`+", safe)), default=0))
+    padding = " " if safe.strip(" ") and (safe[0] in "` " or safe[-1] in "` ") else ""
+    return f"{fence}{padding}{safe}{padding}{fence}"
+
+
+def table(header: list[str], rows: list[list[str]]) -> list[str]:
+    """The lines of a table whose cells are Markdown already. A pipe would end a cell even inside a code span."""
+    return [
+        "| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |"
+        for row in (header, ["---"] * len(header), *rows)
+    ]
