@@ -2,15 +2,20 @@
 
 import re
 
+from artifactcheck.formats._details import split_quoted
 from artifactcheck.formats._safety import printable
 
 # Inline markup; what starts a bare link or an emoji; what starts a list or underlines a heading.
 _MARKUP = re.compile(r"[\\`*_~\[\]<>&#$@]|:(?=[^\s\d])|(?i:(?<=www)\.)|^[-+=]|(?<=\d)[.)](?= |$)")
 
 
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", printable(text)).replace("|", "&#124;")
+
+
 def inline(text: str) -> str:
     """`text` for a line or a table cell."""
-    return _MARKUP.sub(r"\\\g<0>", printable(text).strip()).replace("|", "&#124;")
+    return _escaped(printable(text).strip())
 
 
 def code(text: str) -> str:
@@ -21,6 +26,12 @@ def code(text: str) -> str:
     fence = "`" * (1 + max(map(len, re.findall("`+", safe)), default=0))
     padding = " " if safe.strip(" ") and (safe[0] in "` " or safe[-1] in "` ") else ""
     return f"{fence}{padding}{safe}{padding}{fence}"
+
+
+def prose(sentence: str) -> str:
+    """Like `inline`, but what the sentence quotes in backticks becomes code."""
+    pieces = split_quoted(printable(sentence).strip())
+    return "".join(code(piece) if quoted else _escaped(piece) for piece, quoted in pieces)
 
 
 def table(header: list[str], rows: list[list[str]]) -> list[str]:

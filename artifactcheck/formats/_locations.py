@@ -1,0 +1,40 @@
+"""Where a code host should pin a finding. Paths start at the repository's root."""
+
+import posixpath
+from pathlib import PureWindowsPath
+from typing import NamedTuple
+
+from artifactcheck.model.report import Finding, Report
+
+
+class Location(NamedTuple):
+    path: str
+    line: int = 1
+    column: int = 1
+
+
+def _in_repository(path: str) -> bool:
+    # The Windows flavour knows both kinds of root: `/` and `C:/`.
+    return not PureWindowsPath(path).anchor and path.split("/")[0] != ".."
+
+
+def _from_dist(report: Report, path: str) -> str:
+    return posixpath.normpath(posixpath.join(report.dist_in_repository, path))
+
+
+def built_location(report: Report, finding: Finding) -> Location | None:
+    if finding.path is None:
+        return None
+    return Location(_from_dist(report, finding.path), finding.line or 1, finding.column or 1)
+
+
+def lasting_location(report: Report, finding: Finding) -> Location:
+    """The mapped source, else the rule in the policy: built files are seldom committed, and their names change."""
+    if origin := finding.origin:
+        source = _from_dist(report, origin.path_from_dist)
+        if _in_repository(source) and not origin.package and "node_modules" not in source.split("/"):
+            return Location(source, origin.line or 1)
+    defined_at = next(rule.defined_at for rule in report.rules if rule.id == finding.rule)
+    if defined_at and _in_repository(defined_at.path):
+        return Location(defined_at.path, defined_at.line)
+    return built_location(report, finding) or Location(_from_dist(report, report.entry))

@@ -1,0 +1,35 @@
+"""A GitLab Code Quality report."""
+
+from artifactcheck.formats._details import NO_VERDICT, lines_of
+from artifactcheck.formats._locations import Location, lasting_location
+from artifactcheck.formats._safety import json_text, printable
+from artifactcheck.formats._summary import Cause, causes_of
+from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.model.report import Report
+
+_SEVERITIES = {"error": "major", "warning": "minor"}
+
+
+def _item(rule_id: str, severity: str, lines: list[str], location: Location, fingerprint: str) -> dict[str, object]:
+    return {
+        "description": printable("; ".join(lines)),
+        "check_name": rule_id,
+        "fingerprint": fingerprint,
+        "severity": severity,
+        "location": {"path": printable(location.path), "lines": {"begin": location.line}},
+    }
+
+
+def _item_of(report: Report, cause: Cause) -> dict[str, object]:
+    finding = cause.first
+    location = lasting_location(report, finding)
+    return _item(finding.rule, _SEVERITIES[finding.severity], lines_of(report, cause), location, finding.fingerprint)
+
+
+def render(report: Report) -> str:
+    return json_text([_item_of(report, cause) for cause in causes_of(report.findings)])
+
+
+def render_error(error: ArtifactCheckError) -> str:
+    """An empty list would read as a clean build."""
+    return json_text([_item(NO_VERDICT, "blocker", error.lines, Location("."), NO_VERDICT)])
