@@ -1,0 +1,1 @@
+self.addEventListener(`message`,({data:{seed:e,columns:t,rows:n}})=>{let r=Float32Array.from({length:t*n},(r,i)=>function(e,t,n){let r=.85-.85*Math.hypot(e,t);for(let i of[3,7,13,23]){let a=n*i;r+=.5/i*Math.sin(i*e+a+t)*Math.cos(i*t-2*a+e)}return Math.max(0,r)}(i%t*2/t-1,2*Math.floor(i/t)/n-1,e));self.postMessage(r,[r.buffer])});
