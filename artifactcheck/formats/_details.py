@@ -1,6 +1,7 @@
 """A cause in words, for formats that show each on its own. Nothing here is escaped yet."""
 
 import re
+from datetime import date
 
 from artifactcheck.formats._summary import Cause, place_of, source_of
 from artifactcheck.model.report import Report, RuleResult
@@ -12,7 +13,7 @@ _QUOTED = re.compile(r"(?<![^\s(])`([^`]+)`(?!`)")
 
 
 def more_places(count: int) -> str:
-    return f"and {counted(count, 'more place')}" if count else ""
+    return f"and {counted(count, 'more place')}" if count > 0 else ""
 
 
 def measured_by(rule: RuleResult) -> str:
@@ -20,6 +21,11 @@ def measured_by(rule: RuleResult) -> str:
     if rule.fires_on_control is not None:
         facts.append("fires on the control" if rule.fires_on_control else "does not fire on the control")
     return "; ".join(filter(None, facts))
+
+
+def waivers_of(report: Report) -> list[tuple[str, str, str, date | None]]:
+    """The rule, subject, reason and end date of each waived cause."""
+    return list(dict.fromkeys((each.rule, each.subject, reason, until) for each, reason, until in report.waived))
 
 
 def lines_of(report: Report, cause: Cause) -> list[str]:

@@ -1,6 +1,6 @@
 """GitHub-flavoured Markdown, for a step summary or a comment on a pull request."""
 
-from artifactcheck.formats._details import measured_by, more_places
+from artifactcheck.formats._details import measured_by, more_places, waivers_of
 from artifactcheck.formats._markdown import code, inline, prose, table
 from artifactcheck.formats._shortlist import shortlist
 from artifactcheck.formats._summary import Cause, causes_of, place_of, source_of, verdict_of
@@ -59,7 +59,7 @@ def _findings(report: Report, room: int) -> list[str]:
 
 
 def _waived(report: Report, room: int) -> list[str]:
-    waivers = list(dict.fromkeys((each.rule, each.subject, reason, until) for each, reason, until in report.waived))
+    waivers = waivers_of(report)
     rows = [
         [_code(rule), _code(subject), _prose(reason), str(until or "")]
         for rule, subject, reason, until in waivers[:room]

@@ -44,7 +44,7 @@ def _rule(rule_id: str, description: str, advice: str) -> Json:
 
 
 def _uri(path: str) -> str:
-    encoded = path.encode(errors="surrogateescape")
+    encoded = path.encode(errors="backslashreplace")
     if PureWindowsPath(path).root:
         return "file:///" + quote(encoded.lstrip(b"/"), safe="/:")
     return quote(encoded)

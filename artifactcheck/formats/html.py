@@ -1,0 +1,195 @@
+"""One self-contained page for a release checklist. It runs no script, loads nothing and links nowhere."""
+
+import base64
+import hashlib
+import heapq
+import posixpath
+from importlib.resources import files
+
+from artifactcheck.formats._details import measured_by, more_places, split_quoted, waivers_of
+from artifactcheck.formats._markup import MAX_TEXT, Markup, joined, table, tag
+from artifactcheck.formats._shortlist import shortlist
+from artifactcheck.formats._summary import Cause, causes_of, place_of, source_of, verdict_of
+from artifactcheck.formats._treemap import Box, FileType, Tile, file_types, tiles_of
+from artifactcheck.model import VERSION
+from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.model.inventory import USES, HostUse, Inventory
+from artifactcheck.model.report import Report
+from artifactcheck.model.wording import clipped, counted, human_size
+
+NEEDS_INVENTORY = True
+MAX_ITEMS = 200
+OTHER_PLACES = 3
+LARGEST_FILES = 8
+
+_CANVAS = Box(0, 0, 250, 100)
+
+
+def _prose(sentence: str) -> Markup:
+    pieces = split_quoted(clipped(sentence, MAX_TEXT))
+    return joined(*(tag("code", piece) if quoted else piece for piece, quoted in pieces))
+
+
+def _badge(word: str) -> Markup:
+    return tag(f"span.badge.{word}", word)
+
+
+def _remark(total: int, noun: str) -> str:
+    return tag("p.quiet", f"Not shown: {counted(total - MAX_ITEMS, f'more {noun}')}.") if total > MAX_ITEMS else ""
+
+
+def _section(title: str, *body: str) -> Markup:
+    return tag("section", tag("h2", title), *body, id=title.lower().replace(" ", "-"))
+
+
+def _facts(facts: dict[str, str]) -> Markup:
+    return tag("dl", *(joined(tag("dt", name), tag("dd", value)) for name, value in facts.items() if value))
+
+
+def _header(verdict: str, sentence: str, *body: str) -> Markup:
+    tone = {"OK": "pass", "PARTIAL": "warn"}.get(verdict, "fail")
+    return tag(f"header.{tone}", tag("p.brand", "artifactcheck"), tag("h1", verdict), tag("p.counts", sentence), *body)
+
+
+def _identity(report: Report) -> Markup:
+    facts: dict[str, str] = {
+        "Build": tag("code", report.dist),
+        "Policy": tag("code", report.policy),
+        "Base path": tag("code", report.base) if report.base != "/" else "",
+        "SHA-256": tag("code", report.inventory.digest, id="digest") if report.inventory else "",
+    }
+    return _facts(facts)
+
+
+def _rules(report: Report) -> Markup:
+    rows: list[list[str]] = [
+        [_badge(rule.status), tag("b", rule.id), _prose(rule.description), _prose(measured_by(rule))]
+        for rule in report.rules
+    ]
+    return _section("Rules", table("rules", ["Status", "Rule", "Holds when", "Checked"], rows))
+
+
+def _cause(cause: Cause) -> Markup:
+    finding = cause.first
+    excerpt = ""
+    if finding.excerpt:
+        before, match, after = finding.excerpt
+        excerpt = tag("pre", tag("span", before), tag("mark", match), after)
+    places = [tag("code", place_of(each)) for each in [finding, *cause.others[:OTHER_PLACES]] if each.path]
+    facts = {
+        "At": joined(*places, more_places(len(cause.others) - OTHER_PLACES)),
+        "From": tag("code", source_of(finding.origin)) if finding.origin else "",
+        "Subject": tag("code", finding.subject),
+        "Help": tag("span", _prose(finding.help)) if finding.help else "",
+    }
+    title = tag("h3", _badge(finding.severity), " ", tag("b", finding.rule), " ", _prose(finding.message))
+    return tag(f"article.{finding.severity}", title, excerpt, _facts(facts))
+
+
+def _findings(report: Report) -> str:
+    if not report.findings:
+        return ""
+    chosen = shortlist(causes_of(report.findings), MAX_ITEMS)
+    remark = tag("p.quiet", chosen.remark, " The JSON report has them all.") if chosen.left_out else ""
+    return _section("Findings", *map(_cause, chosen.shown), remark)
+
+
+def _waived(report: Report) -> str:
+    if not (waivers := waivers_of(report)):
+        return ""
+    rows = [
+        [tag("b", rule), tag("code", subject), _prose(reason), f"until {until}" if until else "no end date"]
+        for rule, subject, reason, until in waivers[:MAX_ITEMS]
+    ]
+    listing = table("waived", ["Rule", "Subject", "Reason", "Applies"], rows)
+    return _section("Waived", listing, _remark(len(waivers), "waived cause"))
+
+
+def _notes(report: Report) -> str:
+    notes = list(dict.fromkeys(report.notes + (report.inventory.notes if report.inventory else ())))
+    listing = tag("ul", *(tag("li", _prose(note)) for note in notes[:MAX_ITEMS]))
+    return _section("Notes", listing, _remark(len(notes), "note")) if notes else ""
+
+
+def _host(host: HostUse) -> list[str]:
+    name = joined(tag("b", host.host), " ", tag("span.badge", "CDN") if host.cdn else "")
+    package = f" (package {host.package})" if host.package else ""
+    first = joined(tag("code", f"{host.path}:{host.line}:{host.column}"), package)
+    return [_badge(host.use), name, first, counted(host.places, "place")]
+
+
+def _hosts(inventory: Inventory) -> Markup:
+    if not inventory.hosts:
+        return _section("Outside hosts", tag("p.quiet", "No URL in the build names an outside host."))
+    hosts = sorted(inventory.hosts, key=lambda host: (USES.index(host.use), not host.cdn, host.host))
+    key = "A load is fetched by the browser. A string is held in code, which may fetch it. A mention is a link or text."
+    listing = table("hosts", ["Use", "Host", "First at", "Found in"], [_host(host) for host in hosts[:MAX_ITEMS]])
+    return _section("Outside hosts", tag("p.quiet", key), listing, _remark(len(hosts), "row"))
+
+
+def _tile(tile: Tile) -> Markup:
+    size = human_size(tile.size)
+    label = tag("span", tag("b", posixpath.basename(tile.name)), tag("small", size))
+    return tag(f"div.type{tile.type_index}", label, title=f"{tile.name}, {size}")
+
+
+def _tile_positions(tiles: list[Tile]) -> str:
+    """As rules of the style sheet, since the page's security policy forbids `style` attributes."""
+    return "".join(
+        f".treemap > :nth-child({number}) {{ left: {box.left / _CANVAS.width:.3%}; top: {box.top / _CANVAS.height:.3%};"
+        f" width: {box.width / _CANVAS.width:.3%}; height: {box.height / _CANVAS.height:.3%}; }}\n"
+        for number, box in enumerate((tile.box for tile in tiles), 1)
+    )
+
+
+def _contents(inventory: Inventory, types: list[FileType], tiles: list[Tile]) -> Markup:
+    total = f"{human_size(sum(each.size for each in types))} in {counted(len(inventory.files), 'file')}."
+    legend = [
+        tag(f"li.type{index}", tag("b", each.name), f" {human_size(each.size)}, {counted(len(each.files), 'file')}")
+        for index, each in enumerate(types)
+    ]
+    largest = heapq.nlargest(LARGEST_FILES, inventory.files, key=lambda file: file.size)
+    return _section(
+        "What ships",
+        tag("p.quiet", total),
+        tag("div.treemap", *map(_tile, tiles)),
+        tag("ul.legend", *legend),
+        table(
+            "files", ["Largest files", "Size"], [[tag("code", file.path), human_size(file.size)] for file in largest]
+        ),
+    )
+
+
+def _page(title: str, body: list[str], more_style: str = "") -> str:
+    style = "\n" + files("artifactcheck.formats").joinpath("_page.css").read_text("ascii") + more_style
+    style_hash = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    security_policy = f"default-src 'none'; style-src 'sha256-{style_hash}'; base-uri 'none'; form-action 'none'"
+    footer = tag("footer", f"artifactcheck {VERSION}. The check is static: it reads the built files and runs none.")
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{security_policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">{tag("title", title)}
+<style>{style}</style>
+</head>{tag("body", tag("main", *body), footer)}
+</html>
+"""
+
+
+def render(report: Report) -> str:
+    verdict, counts = verdict_of(report)
+    body = [_header(verdict, counts, _identity(report)), _rules(report), _findings(report), _waived(report)]
+    body.append(_notes(report))
+    tiles = []
+    if inventory := report.inventory:
+        types = file_types(inventory.files)
+        tiles = tiles_of(types, _CANVAS)
+        body += [_hosts(inventory), _contents(inventory, types, tiles)]
+    return _page(f"{verdict}: {report.dist} (artifactcheck)", body, _tile_positions(tiles))
+
+
+def render_error(error: ArtifactCheckError) -> str:
+    lines = tag("ul", *(tag("li", _prose(line)) for line in error.lines[:MAX_ITEMS]))
+    why = _section("Why", lines, _remark(len(error.lines), "line"))
+    return _page("NO VERDICT (artifactcheck)", [_header("NO VERDICT", "The build could not be checked."), why])
