@@ -13,9 +13,13 @@ class Location(NamedTuple):
     column: int = 1
 
 
-def _in_repository(path: str) -> bool:
+def _is_relative(path: str) -> bool:
     # The Windows flavour knows both kinds of root: `/` and `C:/`.
-    return not PureWindowsPath(path).anchor and path.split("/")[0] != ".."
+    return not PureWindowsPath(path).root
+
+
+def _in_repository(path: str) -> bool:
+    return _is_relative(path) and path.split("/")[0] != ".."
 
 
 def _from_dist(report: Report, path: str) -> str:
@@ -30,7 +34,7 @@ def built_location(report: Report, finding: Finding) -> Location | None:
 
 def lasting_location(report: Report, finding: Finding) -> Location:
     """The mapped source, else the rule in the policy: built files are seldom committed, and their names change."""
-    if origin := finding.origin:
+    if (origin := finding.origin) and _is_relative(origin.path_from_dist):
         source = _from_dist(report, origin.path_from_dist)
         if _in_repository(source) and not origin.package and "node_modules" not in source.split("/"):
             return Location(source, origin.line or 1)

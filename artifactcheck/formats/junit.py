@@ -13,14 +13,18 @@ from artifactcheck.model.wording import clipped
 CAUSES_FOR_EACH_RULE = 100
 
 
-def _add(parent: Element, name: str, lines: list[str], **attributes: str) -> None:
-    element = SubElement(parent, name, {key: printable(value) for key, value in attributes.items()})
+def _inert(text: str) -> str:
     # GitLab and Jenkins attach the file that such a mark names.
-    element.text = "\n".join(map(printable, lines)).replace("[[ATTACHMENT|", r"[\x5bATTACHMENT|")
+    return printable(text).replace("[[ATTACHMENT|", r"[\x5bATTACHMENT|")
+
+
+def _add(parent: Element, name: str, lines: list[str], **attributes: str) -> None:
+    element = SubElement(parent, name, {key: _inert(value) for key, value in attributes.items()})
+    element.text = "\n".join(map(_inert, lines))
 
 
 def _case(name: str, seconds: float) -> Element:
-    return Element("testcase", classname="artifactcheck", name=printable(name), time=f"{seconds:.3f}")
+    return Element("testcase", classname="artifactcheck", name=_inert(name), time=f"{seconds:.3f}")
 
 
 def _listing(report: Report, causes: list[Cause]) -> list[str]:
@@ -51,7 +55,7 @@ def _document(name: str, cases: list[Element], output: list[str]) -> str:
     for total, outcome in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         totals[total] = str(sum(case.find(outcome) is not None for case in cases))
     root = Element("testsuites", totals, name="artifactcheck")
-    suite = SubElement(root, "testsuite", totals, name=printable(name))
+    suite = SubElement(root, "testsuite", totals, name=_inert(name))
     suite.extend(cases)
     _add(suite, "system-out", output)
     indent(root)
