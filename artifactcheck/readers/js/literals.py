@@ -10,14 +10,16 @@ HOLE = b"\xff"  # stands for what is known only at run time; no UTF-8 text holds
 
 _ESCAPE = re.compile(
     rb"\\(?:u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-F][0-9a-fA-F]{2})"
-    rb"|u([0-9a-fA-F]{4})|u\{0*([0-9a-fA-F]{1,5})\}|x([0-9a-fA-F]{2})|([0-3][0-7]{0,2}|[4-7][0-7]?)|(.))",
+    rb"|u([0-9a-fA-F]{4})|u\{0*((?:10|[0-9a-fA-F])?[0-9a-fA-F]{1,4})\}|x([0-9a-fA-F]{2})"
+    rb"|([0-3][0-7]{0,2}|[4-7][0-7]?)|[\n\r]|\xe2\x80[\xa8\xa9]|(.))",
     re.DOTALL,
 )
-_SHORT_ESCAPES = {b"n": b"\n", b"t": b"\t", b"r": b"\r", b"b": b"\b", b"f": b"\f", b"v": b"\v", b"\n": b""}
-_GAP = rb"(?>(?:\s++|/\*[^*]{0,200}+\*/|//[^\n]{0,200}+\n)*)"
+_SHORT_ESCAPES = {b"n": b"\n", b"t": b"\t", b"r": b"\r", b"b": b"\b", b"f": b"\f", b"v": b"\v"}
+_GAP = rb"(?>\s++|/\*(?s:.{0,2000}?)\*/|//[^\n]{0,2000}+\n)*+"
 SPACE = re.compile(_GAP)
 _JOINT = re.compile(_GAP + rb"(?:\+|\.concat\()" + _GAP)
 _NAME_AND_JOINT = re.compile(rb"[\w$.]{1,60}+\s*+(\+|,)\s*+")
+_REGIONS_IN_JOINT = 12
 _QUOTES = (b'"', b"'", b"`")
 
 
@@ -40,6 +42,8 @@ class Literal:
 
 
 def _unescaped(escape: re.Match[bytes]) -> bytes:
+    if not escape.lastindex:  # a line continuation
+        return b""
     if escape[7]:
         return _SHORT_ESCAPES.get(escape[7], escape[7])
     if escape[1]:
@@ -69,10 +73,11 @@ def _following(script: Script, region: Region) -> tuple[Region | None, bool]:
 def _preceding(script: Script, region: Region) -> Region | None:
     if script.text[region.start] == ord("}"):
         return script.piece_before(region)
-    quote = max(script.text.rfind(mark, max(0, region.start - 100), region.start) for mark in _QUOTES)
-    candidate = script.region_at(quote)
-    if candidate.kind in ("string", "template") and candidate.end == quote + 1:
-        return candidate if _following(script, candidate)[0] == region else None
+    candidate = region
+    for _ in range(_REGIONS_IN_JOINT):
+        candidate = script.region_at(candidate.start - 1)
+        if candidate.kind in ("string", "template"):
+            return candidate if _following(script, candidate)[0] == region else None
     return None
 
 
@@ -89,7 +94,9 @@ def literal_from(script: Script, first: Region) -> Literal:
     while region:
         literal.pieces.append(region.start)
         literal.end = region.end
-        closing = 2 if text.endswith(b"${", 0, region.end) else int(text.endswith(_QUOTES, 0, region.end))
+        closing = (
+            2 if text.endswith(b"${", 0, region.end) else int(text.endswith(_QUOTES, region.start + 1, region.end))
+        )
         position, end = region.start + 1, region.end - closing
         for escape in _ESCAPE.finditer(text, position, end):
             append(position, text[position : escape.start()] + _unescaped(escape))

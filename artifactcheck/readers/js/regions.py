@@ -5,7 +5,7 @@ One regex skips code and plain strings; Python decides only at `/`, `${` and the
 
 import re
 from array import array
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -24,11 +24,14 @@ class Region(NamedTuple):
 _BEFORE_OPERAND = frozenset(
     b"return typeof instanceof in new delete void throw case do else yield await default extends".split()
 )
+_BEFORE_STATEMENT = frozenset((b"do", b"else", b"default", b"break", b"continue", b"debugger"))
+_LONGEST_WORD = 40
 _BEFORE_CONDITION = frozenset((b"if", b"while", b"for", b"with"))
 
-_DOUBLE = rb'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+'
-_SINGLE = rb"'[^'\\\n]*+(?:\\.[^'\\\n]*+)*+"
-_PIECE = rb"[^`\\$]*+(?:(?:\\.|\$(?!\{))[^`\\$]*+)*+"
+# `(?>x)*+` needs no memory for each round, unlike `(?>x*)`, and works before Python 3.11.5, unlike `(?:x)*+`.
+_DOUBLE = rb'"[^"\\\n]*+(?>\\.[^"\\\n]*+)*+'
+_SINGLE = rb"'[^'\\\n]*+(?>\\.[^'\\\n]*+)*+"
+_PIECE = rb"[^`\\$]*+(?>(?:\\.|\$(?!\{))[^`\\$]*+)*+"
 _PLAIN = rb"""%s"|%s'|`%s`""" % (_DOUBLE, _SINGLE, _PIECE)
 _DIVISION = rb"/(?![/*])(?<=[\w$\]]/)" + b"".join(b"(?<!%s/)" % word for word in sorted({b"of", *_BEFORE_OPERAND}))
 # A bounded run keeps each stretch short, so that a later lookup in it is cheap.
@@ -40,11 +43,16 @@ _SKIP, _SKIP_IN_HOLE = (
 _PLAIN_LITERAL = re.compile(_PLAIN, re.DOTALL)
 _STRING = re.compile(rb"""%s"?|%s'?""" % (_DOUBLE, _SINGLE), re.DOTALL)
 _TEMPLATE_PIECE = re.compile(rb"[`}]%s(?:`|(\$\{))?" % _PIECE, re.DOTALL)
-_REGEX = re.compile(rb"/(?>(?:[^/\\\[\n]++|\\.|\[(?>(?:[^\]\\\n]++|\\.)*)\])+)/[a-z]*")
+_REGEX = re.compile(rb"/(?>[^/\\\[\n]++|\\.|\[(?>[^\]\\\n]++|\\.)*+\])++/[a-z]*")
 _LINE_END = re.compile(rb"[\n\r]|\xe2\x80[\xa8\xa9]|\Z")
+_REST_OF_LINE = re.compile(rb"[^\n]*+")
 _LAST_WORD = re.compile(rb"[\w$#\x80-\xff]*\Z")
+_OTHER_DOT = re.compile(rb"(?:\.\.|(?<![\w$.\x80-\xff])\d+)\.\Z")  # of a spread or a number
 _BRACKET_OR_QUOTE = {ord(")"): re.compile(rb"""[()"'`]"""), ord("}"): re.compile(rb"""[{}"'`]""")}
 _SPACE = frozenset(b" \t\n\r\v\f")
+_WIDE_SPACE = re.compile(
+    rb"\xc2\xa0|\xe1\x9a\x80|\xe2\x80[\x80-\x8a\xa8\xa9\xaf]|\xe2\x81\x9f|\xe3\x80\x80|\xef\xbb\xbf"
+)
 
 
 def end_of(pattern: re.Pattern[bytes], text: bytes, start: int) -> int:
@@ -70,8 +78,7 @@ class Script:
         """Code may come as several regions in a row."""
         if not 0 <= offset < len(self.text):
             return Region("code", offset, offset + 1)
-        while self._bounds[-1] <= offset:
-            next(self._scanner)
+        self._scan_past(offset)
         index = bisect_right(self._bounds, offset) - 1
         if self._kinds[index] != "code":
             return Region(self._kinds[index], self._bounds[index], self._bounds[index + 1])
@@ -101,20 +108,23 @@ class Script:
 
     def code_before(self, offset: int, width: int = 120) -> bytes:
         """Up to `width` bytes before `offset`, with each comment and each run of white space as one space."""
-        start = max(0, offset - 4 * width)
-        text = self.text[start:offset]
-        if b"/" in text:
-            text = b""
-            for region in self.regions(start):
-                if region.start >= offset:
-                    break
-                text += (
-                    b" " if region.kind == "comment" else self.text[max(region.start, start) : min(region.end, offset)]
-                )
-        return b" ".join(text.split())[-width:]
+        offset = min(offset, len(self.text))
+        start, pieces = max(0, offset - 4 * width), []
+        self._scan_past(offset - 1)
+        for index in range(bisect_right(self._bounds, start) - 1, bisect_left(self._bounds, offset)):
+            if self._kinds[index] == "comment":
+                pieces.append(self.text[start : self._bounds[index]])
+                start = self._bounds[index + 1]
+        pieces.append(self.text[start:offset])
+        return b" ".join(b" ".join(pieces).split())[-width:]
+
+    def _scan_past(self, offset: int) -> None:
+        while self._bounds[-1] <= offset:
+            next(self._scanner)
 
     def _scan(self) -> Iterator[None]:
         text, position, no_regex_until = self.text, 0, 0
+        last_comment_end = len(text)
         holes: list[list[int]] = []  # for each open `${`: the start of its piece, and the braces open inside it
         if text.startswith(b"#!"):
             position = self._add("comment", self._line_end(0))
@@ -127,14 +137,16 @@ class Script:
                 if text.startswith(b"//", position):
                     position = self._add("comment", self._line_end(position))
                 elif text.startswith(b"/*", position):
-                    close = text.find(b"*/", position + 2)
-                    position = self._add("comment", close + 2) if close > 0 else self._add("code", len(text))
+                    close = text.find(b"*/", position + 2, last_comment_end)
+                    if close < 0:
+                        last_comment_end = 0
+                    position = self._add("comment", close + 2) if close > 0 else self._add("code", position + 2)
                 elif position < no_regex_until or not self._expects_operand(position):
                     position = self._add("code", position + 1)
                 elif regex := _REGEX.match(text, position):
                     position = self._add("regex", regex.end())
                 else:
-                    no_regex_until = self._line_end(position)
+                    no_regex_until = end_of(_REST_OF_LINE, text, position)
             elif char in (b'"', b"'"):
                 position = self._add("string", end_of(_STRING, text, position))
             elif char == b"`" or (char == b"}" and holes[-1][1] == 0):
@@ -169,21 +181,24 @@ class Script:
                 offset = self._bounds[index]
             elif self.text[offset - 1] in _SPACE:
                 offset -= 1
-            elif self.text.endswith(b"\xc2\xa0", 0, offset):
-                offset -= 2
+            elif (space := _WIDE_SPACE.search(self.text, max(0, offset - 3), offset)) and space.end() == offset:
+                offset = space.start()
             else:
                 break
         return offset
 
     def _word_ending(self, end: int) -> tuple[bytes, int]:
         """The word that ends at `end`, with a dot if it names a property, and where the token before it ends."""
-        found = _LAST_WORD.search(self.text, max(0, end - 12), end)
+        found = _LAST_WORD.search(self.text, max(0, end - _LONGEST_WORD), end)
         assert found
-        if not found[0]:
+        word = _WIDE_SPACE.split(found[0])[-1]
+        if not word:
             return b"", end
-        before = self._token_end(found.start())
-        is_property = self.text.endswith(b".", 0, before) and not self.text.endswith(b"...", 0, before)
-        return b"." * is_property + found[0], before
+        before = self._token_end(end - len(word))
+        is_property = self.text.endswith(b".", 0, before) and not _OTHER_DOT.search(
+            self.text, max(0, before - _LONGEST_WORD), before
+        )
+        return b"." * is_property + word, before
 
     def _expects_operand(self, slash: int) -> bool:
         """Whether the `/` at `slash` starts a regex rather than divides."""
@@ -207,22 +222,39 @@ class Script:
         if word == b"of":  # also a name that minifiers hand out
             binding = self._word_ending(before)[0]
             return text[before - 1 : before] in (b"]", b"}") or (bool(binding) and binding not in _BEFORE_OPERAND)
-        return word in _BEFORE_OPERAND
+        return word in _BEFORE_OPERAND or word in _BEFORE_STATEMENT
 
     def _opens_value(self, brace: int) -> bool:
-        """Whether the `{` at `brace` belongs to an object or a function expression, not to a statement."""
-        end = self._token_end(brace)
-        if self.text.endswith(b")", 0, end):
-            word, end = self._word_ending(self._token_end(self._opener(end - 1)))
-            if word != b"function":
-                word, end = self._word_ending(end)
-            if word != b"function":
+        """Whether the `{` at `brace` belongs to an object, or to a function or class that is an expression.
+
+        After a `:` or a `;` it is taken for a block: only a parser can tell, and no real program divides an object.
+        """
+        text, end = self.text, self._token_end(brace)
+        if text.endswith(b")", 0, end):
+            head = self._before_head(b"function", self._token_end(self._opener(end - 1)))
+            if head is None:
                 return False
-        if end == 0 or self.text.endswith((b"=>", b"++", b"--"), 0, end):
+            word, before = self._word_ending(head)
+            end = before if word == b"async" else head
+        elif (head := self._before_head(b"class", end)) is not None:
+            end = head
+        elif text.endswith(b"=>", 0, end):
             return False
-        if self.text.endswith(b"${", 0, end) or self.text[end - 1] in b"(,=[!&|?<>+-*/%~^":
+        if end == 0 or text.endswith((b"++", b"--"), 0, end):
+            return False
+        if text.endswith((b"${", b"..."), 0, end) or text[end - 1] in b"(,=[!&|?<>+-*/%~^":
             return True
-        return self._word_ending(end)[0] in _BEFORE_OPERAND - {b"do", b"else", b"default"}
+        return self._word_ending(end)[0] in _BEFORE_OPERAND - _BEFORE_STATEMENT
+
+    def _before_head(self, keyword: bytes, end: int) -> int | None:
+        """If `keyword`, with or without a `*` and a name, ends at `end`: where the token before it ends."""
+        for _ in range(2):
+            if self.text.endswith(b"*", 0, end):
+                end = self._token_end(end - 1)
+            word, end = self._word_ending(end)
+            if word == keyword:
+                return end
+        return None
 
     @cached_property
     def _reversed(self) -> bytes:
