@@ -8,14 +8,27 @@ from typing import Any, Literal, NamedTuple
 from artifactcheck.readers.search import Span
 
 _COMMENT = rb"/\*.*?(?:\*/|\Z)"
+_ESCAPE = rb"\\(?:[0-9a-fA-F]{1,6}+\s?|.)?"
+# Reached at its bracket or at its first escape, so the letters before that are seen by looking back.
+_URL_OPENING = (
+    rb"(?=[\\(])(?i:(?<=url)(?<!%(name)surl)|(?<=ur)(?<!%(name)sur)%(l)s|(?<=u)(?<!%(name)su)%(r)s%(l)s"
+    rb"|(?<!%(name)s)%(u)s%(r)s%(l)s)\("
+) % {
+    b"name": rb"[\w#@\x80-\xff-]",
+    b"u": rb"(?:\\?u|\\0{0,4}[57]5\s?)",
+    b"r": rb"(?:\\?r|\\0{0,4}[57]2\s?)",
+    b"l": rb"(?:\\?l|\\0{0,4}[46]c\s?)",
+}
 _OPAQUE = (
-    rb"""\\.?|"(?>(?:[^"\\\n]++|\\.)*)"?|'(?>(?:[^'\\\n]++|\\.)*)'?"""
-    rb"""|\((?<=[uU][rR][lL]\()(?!\s*+["'])(?>(?:[^)\\]++|\\.)*)\)?"""
-)
-_STATEMENT = re.compile(rb"""(?>(?:[^{};"'/\\(]++|%s|%s|[/(])*)([{};]?)""" % (_OPAQUE, _COMMENT), re.DOTALL)
-_COMMENTS = re.compile(rb"%s|(%s)" % (_OPAQUE, _COMMENT), re.DOTALL)
-_AT_RULE = re.compile(rb"(?>(?:\s++|<!\[CDATA\[|<!--|%s)*)@([\w-]+)" % _COMMENT, re.DOTALL)
+    rb"""%(url)s(?!\s*+["'])(?>[^)\\]++|%(escape)s)*+\)?|%(escape)s"""
+    rb"""|"(?>[^"\\\n\r\f]++|%(escape)s)*+"?|'(?>[^'\\\n\r\f]++|%(escape)s)*+'?"""
+) % {b"url": _URL_OPENING, b"escape": _ESCAPE}
+_STATEMENT = re.compile(rb"""(?>[^{};"'/\\(]++|%s|%s|[/(])*+([{};]?)""" % (_OPAQUE, _COMMENT), re.DOTALL)
+_NEXT_COMMENT = re.compile(rb"""(?>[^"'/\\(]++|%s|/(?!\*)|\()*+(%s|\Z)""" % (_OPAQUE, _COMMENT), re.DOTALL)
+_AT_RULE = re.compile(rb"(?>\s++|<!--|-->|%s)*+(@(?>[\w-]++|%s)++)" % (_COMMENT, _ESCAPE), re.DOTALL)
+_LONG_NUMBER = re.compile(r"\d{300}")
 _URL_HINT = re.compile(rb"(?i)url\(|@import|image-set\(|\\")
+_TAKE_URLS = frozenset(("url", "image-set", "-webkit-image-set"))
 _LINE_END = re.compile(r"\r\n|[\n\r\f]")
 
 
@@ -44,7 +57,11 @@ class Parsed:
         self._start = statement.start
         self._lines = [0, *(found.end() for found in _LINE_END.finditer(self._source))]
         self._last = (0, statement.start)
-        tokens = tinycss2.parse_component_value_list(self._source, skip_comments=True)
+        try:
+            tokens = tinycss2.parse_component_value_list(self._source, skip_comments=True)
+        except ValueError:  # Python refuses to convert an integer of thousands of digits
+            cut = _LONG_NUMBER.sub(lambda digits: digits[0][:-1] + " ", self._source)
+            tokens = tinycss2.parse_component_value_list(cut, skip_comments=True)
         self.tokens: list[Any] = [token for token in tokens if token.type != "whitespace"]
 
     def offset(self, token: Any) -> int:
@@ -60,13 +77,19 @@ def children(token: Any) -> list[Any]:
     return [child for child in inner if child.type != "whitespace"]
 
 
+def _at_rule_name(keyword: bytes) -> bytes:
+    if b"\\" in keyword:
+        keyword = Parsed(keyword, Statement(0, len(keyword), b"")).tokens[0].serialize().encode(errors="replace")
+    return keyword[1:].lower()
+
+
 class Sheet:
     def __init__(self, text: bytes) -> None:
         self.text = text
 
     @cached_property
     def comments(self) -> list[Span]:
-        return [found.span() for found in _COMMENTS.finditer(self.text) if found[1]]
+        return [found.span(1) for found in _NEXT_COMMENT.finditer(self.text) if found[1]]
 
     def statements(self) -> Iterator[Statement]:
         blocks = [b""]
@@ -74,7 +97,7 @@ class Sheet:
             start, end = found.start(), found.start(1)
             if found[1] == b"{":
                 at_rule = _AT_RULE.match(self.text, start, end)
-                blocks.append(at_rule[1].lower() if at_rule else b"")
+                blocks.append(_at_rule_name(at_rule[1]) if at_rule else b"")
                 continue
             if end > start:
                 yield Statement(start, end, blocks[-1])
@@ -108,5 +131,5 @@ class Sheet:
                 else:
                     yield SheetUrl(token.value, *span, "font" if statement.within == b"font-face" else "asset")
             else:
-                takes_urls = token.type == "function" and token.lower_name.endswith(("url", "image-set"))
+                takes_urls = token.type == "function" and token.lower_name in _TAKE_URLS
                 waiting.extend((child, takes_urls) for child in reversed(children(token)))

@@ -1,25 +1,35 @@
 """Finds a page's tags, comments, scripts and styles where a browser's tokenizer would, without building a tree."""
 
 import re
+from html import unescape
 from typing import NamedTuple
 
 from artifactcheck.readers.search import Span
 from artifactcheck.readers.tags import ATTRIBUTE, SPACE, Language, Tag, read_tag
 
 _RAW_TEXT = (b"script", b"style", b"textarea", b"title", b"xmp", b"iframe", b"noembed", b"noframes")
-_SPECIAL = frozenset((*_RAW_TEXT, b"svg", b"plaintext"))
-_TOKEN = re.compile(
-    rb"""
-    [^<]*+
-    (?> (?: (?: <(?!/?(?:%(special)s)\b) /?[a-z][a-z0-9]*+ (?:\ class="[^"]*+")? > | <(?![a-z/!?]) ) [^<]*+ ){0,1000} )
+_SPECIAL = frozenset((*_RAW_TEXT, b"svg", b"foreignobject", b"plaintext"))
+_ENDS_SVG = frozenset(
+    b"b big blockquote body br center code dd div dl dt em embed h1 h2 h3 h4 h5 h6 head hr i img li listing menu meta"
+    b" nobr ol p pre ruby s small span strike strong sub sup table tt u ul var".split()
+)
+_DULL = rb"""<(?!/?(?:%s)\b) /?[a-z][a-z0-9]*+ (?:\ class="[^"]*+")? >""" % b"|".join(sorted(_SPECIAL))
+_CDATA = rb"(?-i:<!\[CDATA\[).*?(?:\]\]>|\Z)"
+_NEXT_TOKEN = rb"""
+    [^<]*+ (?> (?: %(skipped)s | <(?![a-z/!?]) ) [^<]*+ )*+
     (?: (?P<comment> <!-- (?: -?> | .*? (?: --!?> | \Z ) ) )
-      | (?P<tag> < (?P<name> /?[a-z][^%(space)s/>]*+ ) (?> (?: [%(space)s/]++ | %(attribute)s )* ) (?P<closed> >? ) )
+      | (?P<tag> < (?P<name> /?[a-z][^%(space)s/>]*+ ) (?> [%(space)s/]++ | %(attribute)s )*+ (?P<closed> >? ) )
       | <[!?/][^>]*+>? | <
       | \Z )
-    """
-    % {b"special": b"|".join(sorted(_SPECIAL)), b"space": SPACE, b"attribute": ATTRIBUTE},
-    re.DOTALL | re.IGNORECASE | re.VERBOSE,
+"""
+_TOKEN, _TOKEN_IN_SVG = (
+    re.compile(
+        _NEXT_TOKEN % {b"skipped": skipped, b"space": SPACE, b"attribute": ATTRIBUTE},
+        re.DOTALL | re.IGNORECASE | re.VERBOSE,
+    )
+    for skipped in (_DULL, _CDATA)
 )
+_CDATA_OR_ENTITY = re.compile(_CDATA + rb"|&#?\w{1,32};", re.DOTALL)
 _END_TAG = {name: re.compile(rb"</%s[%s/>]" % (name, SPACE), re.IGNORECASE) for name in _RAW_TEXT}
 _IN_SCRIPT = re.compile(rb"<!(?=--)|-->|</?script[%s/>]" % SPACE, re.IGNORECASE)
 _JAVASCRIPT = re.compile(r"|module|(?:text|application)/(?:x-)?(?:java|ecma|j)script.*")
@@ -45,13 +55,20 @@ def _script_language(tag: Tag) -> Language:
     return "json" if "json" in declared or declared == "speculationrules" else "text"
 
 
+def _svg_text(found: re.Match[bytes]) -> bytes:
+    """The marks of a CDATA section become spaces, so that offsets hold."""
+    if found[0].startswith(b"&"):
+        return unescape(found[0].decode()).encode()
+    return (b" " * len(b"<![CDATA[") + found[0][len(b"<![CDATA[") :].removesuffix(b"]]>")).ljust(len(found[0]))
+
+
 class Page:
     def __init__(self, text: bytes) -> None:
         self._text = text
         self.tags: list[tuple[int, Tag]] = []  # those that hold a URL or code, with their offsets
         self.comments: list[Span] = []
         self.embedded: list[Embedded] = []
-        self._svg_depth = 0
+        self._islands: list[bytes] = []  # the open `svg` and `foreignObject` elements
         position = 0
         while position < len(text):
             position = self._read_from(position)
@@ -60,9 +77,14 @@ class Page:
     def base(self) -> str | None:
         return next((tag.urls[0].url for _, tag in self.tags if tag.name == "base" and tag.urls), None)
 
+    @property
+    def _in_svg(self) -> bool:
+        return self._islands[-1:] == [b"svg"]
+
     def _read_from(self, position: int) -> int:
-        """Reads up to the end of the next element whose content is not markup."""
-        for token in _TOKEN.finditer(self._text, position):
+        """Reads on until the rules for reading may change."""
+        in_svg = self._in_svg
+        for token in (_TOKEN_IN_SVG if in_svg else _TOKEN).finditer(self._text, position):
             source, name, closed = token.group("tag", "name", "closed")
             if not closed:
                 if token["comment"]:
@@ -70,18 +92,25 @@ class Page:
                 continue
             name = name.lower()
             if name.startswith(b"/"):
-                self._svg_depth -= name == b"/svg" and self._svg_depth > 0
+                if self._islands and self._islands[-1] == name[1:]:
+                    self._islands.pop()
+                    return token.end()
                 continue
             if tag := read_tag(source):
                 start = token.start("tag")
                 self.tags.append((start, tag))
                 for code in tag.code:
                     self.embedded.append(Embedded(code.language, code.text, start + code.start, start + code.end))
-            if name not in _SPECIAL:
+            if in_svg and name in _ENDS_SVG:
+                while self._in_svg:
+                    self._islands.pop()
+                return token.end()
+            if name not in _SPECIAL or (source.endswith(b"/>") and (self._islands or name == b"svg")):
                 continue
-            if name == b"svg":
-                self._svg_depth += not source.endswith(b"/>")
-            elif not self._svg_depth or (name in (b"script", b"style") and not source.endswith(b"/>")):
+            if name == b"svg" or (name == b"foreignobject" and in_svg):
+                self._islands.append(name)
+                return token.end()
+            if name in (b"script", b"style") or not (in_svg or name == b"foreignobject"):
                 return self._read_raw_text(name, tag, token.end())
         return len(self._text)
 
@@ -93,7 +122,8 @@ class Page:
             end = closing.start() if closing else len(self._text)
         if tag and end > start and name in (b"script", b"style"):
             language = "css" if name == b"style" else _script_language(tag)
-            self.embedded.append(Embedded(language, self._text[start:end], start, end))
+            text = _CDATA_OR_ENTITY.sub(_svg_text, self._text[start:end]) if self._in_svg else self._text[start:end]
+            self.embedded.append(Embedded(language, text, start, end))
         return end
 
     def _script_end(self, start: int) -> int:

@@ -3,19 +3,24 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from html.entities import html5
 from typing import Literal, NamedTuple
 
 from artifactcheck.model.inventory import Use
 
 SPACE = rb" \t\n\r\f"
-ATTRIBUTE = rb"""([^%(s)s/>][^%(s)s/>=]*+)(?>[%(s)s]*+=[%(s)s]*+("[^"]*+"?|'[^']*+'?|[^%(s)s>]*+)|)""" % {b"s": SPACE}
-_ATTRIBUTE = re.compile(ATTRIBUTE)
+_KEY = rb"[^%s/>][^%s/>=]*+" % (SPACE, SPACE)
+_EQUALS = rb"[%s]*+=[%s]*+" % (SPACE, SPACE)
+_VALUE = rb""""[^"]*+"?|'[^']*+'?|[^%s>]*+""" % SPACE
+ATTRIBUTE = rb"%s(?:%s(?:%s))?" % (_KEY, _EQUALS, _VALUE)  # no groups: `re` loses them in a possessive repeat
+_ATTRIBUTE = re.compile(rb"(%s)(?:%s(%s))?" % (_KEY, _EQUALS, _VALUE))
 _NAME = re.compile(rb"<([^%s/>]*)" % SPACE)
 _MATTERS = re.compile(
     rb"""(?i)\A<(?:script|style)\b|[\s/"':](?:(?:href|src|(?:image)?srcset|srcdoc|poster|data|background|style|on[a-z]+"""
-    rb"""|(?:form)?action|ping)\s*=|data-[\w-]{1,60}+\s*=\s*["']?[^"'>]{0,2000}?(?:/|&#))"""
+    rb"""|(?:form)?action|ping)\s*+=|data-[\w-]{1,60}+\s*+=\s*+["']?[^"'>]{0,2000}?(?:/|&#))"""
 )
-_SRCSET_ITEM = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+(?!\S)|[^,]*)")
+_SRCSET_ITEM = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+(?!\S)|[^,]*)")
+_REFERENCE = re.compile(r"&(?:#0*(\d+)|([a-zA-Z0-9]++[;=]?))")
 _LONGEST_CACHED = 2000
 
 # What the URL is for. "link" is followed by a click; "host" names only a server.
@@ -91,12 +96,11 @@ def _read(source: bytes) -> Tag | None:
     spans: dict[str, tuple[int, int]] = {}
     for found in written:
         start, end = found.span(2) if found[2] else (found.end(), found.end())
-        quoted = source.startswith((b'"', b"'"), start, end)
-        spans.setdefault(found[1].decode(errors="replace").lower(), (start + quoted, end - quoted))
-    plain = b"".join(
-        b' a%d="%s"' % (i, source[a:b].replace(b'"', b"&quot;")) for i, (a, b) in enumerate(spans.values())
-    )
-    element = BeautifulSoup(f"<p{plain.decode(errors='replace')}>", "html.parser").p
+        if source.startswith((b'"', b"'"), start, end):
+            start, end = start + 1, end - source.endswith(found[2][:1], start + 1, end)
+        spans.setdefault(found[1].decode(errors="replace").lower().replace("\0", "\ufffd"), (start, end))
+    plain = "".join(f' a{index}="{_plain(source[start:end])}"' for index, (start, end) in enumerate(spans.values()))
+    element = BeautifulSoup(f"<p{plain}>", "html.parser").p
     assert element is not None
     attributes = {key: str(element[f"a{index}"]) for index, key in enumerate(spans)}
     urls, code = [], []
@@ -116,6 +120,18 @@ def _read(source: bytes) -> Tag | None:
 _cached = lru_cache(maxsize=20_000)(_read)
 
 
+def _plain(value: bytes) -> str:
+    text = _REFERENCE.sub(_plain_reference, value.decode(errors="replace"))
+    return text.replace('"', "&quot;").replace("\r", "\n").replace("\0", "\ufffd")
+
+
+def _plain_reference(found: re.Match[str]) -> str:
+    """html.parser would read `?a&region=1` as `?a®ion=1`, and fails on a number of thousands of digits."""
+    if found[1]:
+        return "&#" + found[1][:8]
+    return found[0] if found[2] in html5 else "&amp;" + found[2]
+
+
 def _language(key: str, value: str) -> Language | None:
     if key == "style":
         return "css"
@@ -129,7 +145,7 @@ def _urls(name: str, key: str, attributes: dict[str, str]) -> Iterator[tuple[str
     if not value:
         return
     if key in ("srcset", "imagesrcset"):
-        yield from ((found[1], "load", "asset") for found in _SRCSET_ITEM.finditer(value.rstrip(", \t\n")))
+        yield from ((found[1], "load", "asset") for found in _SRCSET_ITEM.finditer(value))
     elif (name, key) == ("link", "href"):
         roles = [_LINK_LOADS[rel] for rel in attributes.get("rel", "").lower().split() if rel in _LINK_LOADS]
         if not roles:
