@@ -2,7 +2,9 @@
 
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -14,11 +16,13 @@ from artifactcheck.readers.site import Site
 from artifactcheck.tree.contents import as_text
 
 Position = tuple[int, int]  # a line and a column in UTF-16 units, both from 0
+_Mapping = tuple[Position, str | None, int]  # a position in built code, and its source and line
 
 _LINK = re.compile(rb"""sourceMappingURL=([^\s"'`*]++)\s*+(?:\*/)?\s*+(?://[^\n]*+\s*+){0,4}\Z""")
 _DIGITS = {char: value for value, char in enumerate("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/")}
 _SEGMENT = re.compile(r"[^,;]+|;")
 _BUNDLER_PREFIX = re.compile(r"webpack://(?:@[^/]*/)?[^/]*/|[a-z-]+:/+(?:\[project\]/)?")
+_LONGEST_ROOT = 1000  # it is copied to every source
 _PACKAGE = re.compile(r".*(?:^|/)node_modules/((?:@[^/]+/)?[^/.][^/]*)/", re.DOTALL)
 
 
@@ -61,6 +65,8 @@ def _section(value: Any, start: Position) -> _Section:
         raise ValueError("it has no sources")
     root, mappings = value.get("sourceRoot"), value.get("mappings")
     prefix = root.removesuffix("/") + "/" if root and isinstance(root, str) else ""
+    if len(prefix) > _LONGEST_ROOT:
+        raise ValueError("its sourceRoot is no path")
     sources = [prefix + source if isinstance(source, str) else None for source in value["sources"]]
     return _Section(start, sources, mappings if isinstance(mappings, str) else "")
 
@@ -73,38 +79,44 @@ class SourceMap:
 
     def modules(self) -> list[Origin]:
         sources = dict.fromkeys(source for section in self._sections for source in section.sources if source)
-        return [self._origin(source, None) for source in sources]
+        return [self._origin(source) for source in sources]
 
     def origins(self, positions: Sequence[Position]) -> dict[Position, Origin]:
-        """One pass over the mappings, as far as the last position. Broken mappings give no origins."""
-        waiting, found = sorted(set(positions), reverse=True), {}
-        current: tuple[int, str | None, int] = (-1, None, 0)
+        """One pass over the mappings, as far as the last line asked for. Broken mappings give no origins."""
+        wanted = sorted(set(positions))
+        nearest: dict[int, _Mapping] = {}  # for each wanted position, the last mapping since the one before it
         try:
-            for position, source, line in self._mappings():
-                while waiting and waiting[-1] < position:
-                    wanted = waiting.pop()
-                    if current[0] == wanted[0] and current[1]:
-                        found[wanted] = self._origin(current[1], current[2] + 1)
-                if not waiting:
-                    break
-                current = (position[0], source, line)
+            for mapping in self._mappings(wanted[-1][0] if wanted else -1):
+                index = bisect_left(wanted, mapping[0])
+                if index not in nearest or nearest[index][0] <= mapping[0]:
+                    nearest[index] = mapping
         except ValueError:
             return {}
+        found, origin_of = {}, cache(self._origin)
+        current: _Mapping = ((-1, 0), None, 0)
+        for index, position in enumerate(wanted):
+            (line, _), source, source_line = current = nearest.get(index, current)
+            if source and line == position[0]:
+                found[position] = origin_of(source)._replace(line=source_line + 1)
         return found
 
-    def _mappings(self) -> Iterator[tuple[Position, str | None, int]]:
+    def _mappings(self, last_line: int) -> Iterator[_Mapping]:
         decoded: dict[str, tuple[int, ...]] = {}
         for section in self._sections:
             yield section.start, None, 0
             line, column = section.start
             source = source_line = 0
             for found in _SEGMENT.finditer(section.mappings):
+                if line > last_line:
+                    break
                 segment = found[0]
                 if segment == ";":
                     line, column = line + 1, 0
                     continue
                 fields = decoded.get(segment) or decoded.setdefault(segment, _fields(segment))
                 column += fields[0]
+                if column < 0:
+                    raise ValueError("a mapping lies before its line")
                 if len(fields) == 1:
                     yield (line, column), None, 0
                     continue
@@ -113,9 +125,8 @@ class SourceMap:
                 if not 0 <= source < len(section.sources) or source_line < 0:
                     raise ValueError("a mapping names no source")
                 yield (line, column), section.sources[source], source_line
-        yield (1 << 62, 0), None, 0
 
-    def _origin(self, source: str, line: int | None) -> Origin:
+    def _origin(self, source: str) -> Origin:
         written = unquote(source).replace("\\", "/").partition("?")[0]
         prefix = _BUNDLER_PREFIX.match(written)
         path = posixpath.normpath(written[prefix.end() :] if prefix else written)
@@ -123,7 +134,7 @@ class SourceMap:
         package = _PACKAGE.match(name)
         # A bundler's own scheme starts at the project, which is taken to be the folder above the build.
         folder = ".." if prefix or path.startswith("/") else posixpath.dirname(self.path)
-        return Origin(name, line, package and package[1], posixpath.normpath(posixpath.join(folder, path.lstrip("/"))))
+        return Origin(name, None, package and package[1], posixpath.normpath(posixpath.join(folder, path.lstrip("/"))))
 
 
 @shared
