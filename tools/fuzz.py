@@ -1,0 +1,102 @@
+"""Fuzzes one reader with atheris: `python tools/fuzz.py js|html|css|sourcemap [libFuzzer flags] [corpus folder]`."""
+
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from importlib import import_module
+from itertools import pairwise
+
+import atheris
+
+import_module("artifactcheck")
+with atheris.instrument_imports(include=["artifactcheck"]):
+    from artifactcheck.model.errors import ArtifactCheckError
+    from artifactcheck.readers.colours import colours_in
+    from artifactcheck.readers.document import Document, Part
+    from artifactcheck.readers.js.globals import Replacements
+    from artifactcheck.readers.js.literals import literal_around
+    from artifactcheck.readers.js.values import Values
+    from artifactcheck.readers.references import references_in
+    from artifactcheck.readers.sourcemaps import read_map
+    from artifactcheck.readers.urls import urls_in
+
+FETCH = Replacements("fetch")
+
+
+def assert_within(text: bytes, spans: Iterable[tuple[int, int]]) -> None:
+    for start, end in spans:
+        assert 0 <= start <= end <= len(text), (start, end)
+
+
+def assert_ordered(text: bytes, spans: Iterable[tuple[int, int]]) -> None:
+    assert_within(text, pairwise([0, *(edge for span in spans for edge in span)]))
+
+
+def read_whole(name: str, data: bytes) -> Document:
+    document = Document.holding(name, data)
+    assert_within(document.text, ((url.start, url.end) for url in urls_in(document)))
+    assert_within(document.text, ((each.start, each.end) for each in references_in(document)))
+    document.in_comment(len(document.text) // 2)
+    return document
+
+
+def fuzz_js(data: bytes) -> None:
+    part = read_whole("a.js", data).parts[0]
+    script, regions = part.script, list(part.script.regions())
+    assert [0, *(region.end for region in regions)] == [*(region.start for region in regions), len(part.text)]
+    assert regions == list(Part("js", part.text, 0, 0).script.regions()), "the order of questions changed the answers"
+    literals = [literal_around(script, region) for region in regions[:40] if region.kind in ("string", "template")]
+    assert_within(part.text, ((literal.start, literal.end) for literal in literals))
+    assert_within(part.text, FETCH.find(part))
+    values = Values(script, part.brackets)
+    for opener in part.brackets.openers(b"{")[-3:]:
+        assert_ordered(part.text, part.brackets.items(opener))
+        values.at((opener, part.brackets.closer(opener) + 1))
+
+
+def fuzz_html(data: bytes) -> None:
+    document = read_whole("a.html", data)
+    assert document.page
+    assert_ordered(document.text, sorted([*document.markup, *document.page.comments]))
+    assert_ordered(document.text, ((part.start, part.end) for part in document.parts))
+
+
+def fuzz_css(data: bytes) -> None:
+    sheet = read_whole("a.css", data).parts[0].sheet
+    assert_ordered(sheet.text, sheet.comments)
+    assert_ordered(sheet.text, ((statement.start, statement.end) for statement in sheet.statements()))
+    assert_within(sheet.text, ((colour.start, colour.end) for colour in colours_in(sheet)))
+
+
+def fuzz_sourcemap(data: bytes) -> None:
+    positions = [(0, 0), (0, 9), (1, 3), (7, 500)]
+    for name in ("a.js.map", "a.js"):
+        if source_map := read_map(Document.holding(name, data)):
+            sources = {module.source for module in source_map.modules()}
+            for position, origin in source_map.origins(positions).items():
+                assert position in positions and origin.source in sources and (origin.line or 0) >= 1
+
+
+TARGETS: dict[str, Callable[[bytes], None]] = {
+    "js": fuzz_js,
+    "html": fuzz_html,
+    "css": fuzz_css,
+    "sourcemap": fuzz_sourcemap,
+}
+
+
+def main() -> None:
+    if len(sys.argv) < 2 or sys.argv[1] not in TARGETS:
+        sys.exit(__doc__)
+    target = TARGETS[sys.argv[1]]
+
+    def run(data: bytes) -> None:
+        with suppress(ArtifactCheckError):
+            target(data)
+
+    atheris.Setup([sys.argv[0], *sys.argv[2:]], run)
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
