@@ -5,7 +5,7 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from artifactcheck.readers.js.regions import Script
+from artifactcheck.readers.js.regions import Region, Script
 from artifactcheck.readers.search import Span
 
 TOP = -1  # the opener of what no bracket encloses
@@ -61,7 +61,11 @@ class Brackets:
         text, position = self._script.text, start
         while found := _PUNCTUATION.search(text, position):
             region = self._script.region_at(found.start())
-            if region.kind != "code":
+            if region.kind == "template":
+                if text[region.start] == ord("}"):
+                    return region.start
+                position = self._template_end(region)
+            elif region.kind != "code":
                 position = region.end
             elif found[0] in b"([{":
                 position = self.closer(found.start()) + 1
@@ -70,6 +74,11 @@ class Brackets:
             else:
                 position = found.end()
         return len(text)
+
+    def _template_end(self, piece: Region | None) -> int:
+        while piece and self._script.text.endswith(b"${", 0, piece.end):
+            piece = self._script.piece_after(piece)
+        return piece.end if piece else len(self._script.text)
 
     def _ends_statement(self, start: int, line_end: re.Match[bytes]) -> bool:
         before = self._script.text[max(start, line_end.start() - 80) : line_end.start()].rstrip()
