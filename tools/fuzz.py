@@ -45,8 +45,11 @@ def fuzz_js(data: bytes) -> None:
     script, regions = part.script, list(part.script.regions())
     assert [0, *(region.end for region in regions)] == [*(region.start for region in regions), len(part.text)]
     assert regions == list(Part("js", part.text, 0, 0).script.regions()), "the order of questions changed the answers"
-    literals = [literal_around(script, region) for region in regions[:40] if region.kind in ("string", "template")]
-    assert_within(part.text, ((literal.start, literal.end) for literal in literals))
+    for region in regions[:40]:
+        if region.kind in ("string", "template"):
+            literal = literal_around(script, region)
+            assert region.start in literal.pieces
+            assert_within(part.text, [(literal.start, literal.end)])
     assert_within(part.text, FETCH.find(part))
     values = Values(script, part.brackets)
     for opener in part.brackets.openers(b"{")[-3:]:

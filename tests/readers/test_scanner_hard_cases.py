@@ -57,7 +57,10 @@ def test_code_before_drops_comments_but_not_their_likes_in_strings():
     [
         (b'"a"+b', b"a" + HOLE),
         (b'"a".concat(b,"c")', b"a" + HOLE + b"c"),
-        (b'"a".concat("b")', b"ab"),
+        (b'"a".concat("b","c"),"no"', b"abc"),
+        (b'"a".concat(b).concat("c")+"d","no"', b"a" + HOLE + b"cd"),
+        (b'"a".concat("b".concat("c"))', b"abc"),
+        (b'"a".concat(f(b),"no")', b"a" + HOLE),
         (b'`a${`b${"c"}`}d`+"e"', b"a" + HOLE + b"de"),
         (b'/** a * b */"a","b"', b"a"),
         (b'"', b""),

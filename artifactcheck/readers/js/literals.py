@@ -17,8 +17,9 @@ _ESCAPE = re.compile(
 _SHORT_ESCAPES = {b"n": b"\n", b"t": b"\t", b"r": b"\r", b"b": b"\b", b"f": b"\f", b"v": b"\v"}
 _GAP = rb"(?>\s++|/\*(?s:.{0,2000}?)\*/|//[^\n]{0,2000}+\n)*+"
 SPACE = re.compile(_GAP)
-_JOINT = re.compile(_GAP + rb"(?:\+|\.concat\()" + _GAP)
-_NAME_AND_JOINT = re.compile(rb"[\w$.]{1,60}+\s*+(\+|,)\s*+")
+_JOINT = re.compile(rb"%s(\+|\.concat\()%s" % (_GAP, _GAP))
+_JOINT_IN_CONCAT = re.compile(rb"%s(\+|,|(?:\)\s*+)?\.concat\(|\)\s*+\+)%s" % (_GAP, _GAP))
+_NAME = re.compile(rb"[\w$.]{1,60}+")
 _REGIONS_IN_JOINT = 12
 _QUOTES = (b'"', b"'", b"`")
 
@@ -53,21 +54,21 @@ def _unescaped(escape: re.Match[bytes]) -> bytes:
     return chr(code).encode(errors="replace")
 
 
-def _following(script: Script, region: Region) -> tuple[Region | None, bool]:
-    """The literal that continues `region`, and whether something unknown comes first."""
-    text = script.text
-    if region.kind == "template" and text.endswith(b"${", 0, region.end):
-        return script.piece_after(region), True
-    position = end_of(_JOINT, text, region.end)
-    if position == region.end:
-        return None, False
-    name = _NAME_AND_JOINT.match(text, position)
-    if name and (name[1] == b"+" or text.endswith(b"(", 0, position)):
-        position = name.end()
-    following = script.region_at(position)
-    if following.start == position and following.kind in ("string", "template"):
-        return following, bool(name)
-    return None, True
+def _following(script: Script, region: Region, in_concat: bool = False) -> tuple[Region | None, bool, bool]:
+    """The literal that continues `region`, whether something unknown comes first, and whether it is in `concat()`."""
+    text, position = script.text, region.end
+    if region.kind == "template" and text.endswith(b"${", 0, position):
+        return script.piece_after(region), True, in_concat
+    for after_name in (False, True):
+        joint = (_JOINT_IN_CONCAT if in_concat else _JOINT).match(text, position)
+        if not joint:
+            return None, after_name, in_concat
+        in_concat = joint[1].endswith(b"(") or (in_concat and not joint[1].startswith(b")"))
+        following = script.region_at(joint.end())
+        if following.start == joint.end() and following.kind in ("string", "template"):
+            return following, after_name, in_concat
+        position = end_of(_NAME, text, joint.end())
+    return None, True, in_concat
 
 
 def _preceding(script: Script, region: Region) -> Region | None:
@@ -91,6 +92,7 @@ def literal_from(script: Script, first: Region) -> Literal:
         joined.extend(data)
 
     region: Region | None = first
+    in_concat = False
     while region:
         literal.pieces.append(region.start)
         literal.end = region.end
@@ -102,7 +104,7 @@ def literal_from(script: Script, first: Region) -> Literal:
             append(position, text[position : escape.start()] + _unescaped(escape))
             position = escape.end()
         append(position, text[position:end])
-        region, hole = _following(script, region)
+        region, hole, in_concat = _following(script, region, in_concat)
         if hole:
             append(end, HOLE)
     literal.text = bytes(joined)
