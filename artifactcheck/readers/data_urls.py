@@ -14,6 +14,7 @@ _HITS = Search(r"(?i)data:(?:text|application|font|video)\\?/[\w.+-]+[;,]")
 _PARTS = re.compile(rb"(?is)\s*data:([^;,]*)([^,]{0,200}),(.*)")
 _UNQUOTED = re.compile(rb"""[^\s"'`<>)\\]*+(?:\\/[^\s"'`<>)\\]*+)*+""")
 _QUOTED = {quote: re.compile(b"[^%s]*" % quote) for quote in (b'"', b"'")}
+_TEXT_TYPES = {"javascript": "js", "json": "json", "css": "css", "html": "html"}
 
 
 class DataUrl(NamedTuple):
@@ -54,4 +55,16 @@ def data_urls(document: Document) -> list[DataUrl]:
             url, end = written[0].replace(b"\\/", b"/"), written.end()
         if decoded := decode(url):
             found.append(DataUrl(*decoded, start, end))
+    return found
+
+
+@shared
+def inlined_documents(document: Document) -> list[tuple[DataUrl, Document]]:
+    """The scripts, styles, pages and JSON among the `data:` URLs. What those hold in turn is not opened."""
+    found = []
+    for inlined in data_urls(document) if not document.is_inlined else ():
+        if extension := _TEXT_TYPES.get(re.split("[/+-]", inlined.media_type)[-1]):
+            inner = Document.holding(f"inlined.{extension}", inlined.content)
+            inner.is_inlined = True
+            found.append((inlined, inner))
     return found

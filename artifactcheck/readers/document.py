@@ -53,6 +53,7 @@ class Document(File):
     def __init__(self, root: Path, path: str, size: int) -> None:
         super().__init__(root, path, size)
         self.facts: dict[object, Any] = {}
+        self.is_inlined = False
 
     @classmethod
     def holding(cls, name: str, raw: bytes) -> "Document":

@@ -43,6 +43,8 @@ def _without_query(url: str) -> str:
 
 
 class Site:
+    BASE_HELP = "build with the base path that the app is served under, and let the bundler write this URL"
+
     def __init__(self, tree: Tree, base: str | None) -> None:
         """With no `base`, the entry page's URLs tell it."""
         self.tree = tree

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from artifactcheck.model.inventory import Use
 from artifactcheck.readers.addresses import Address, address_of, shipped_list
-from artifactcheck.readers.data_urls import data_urls
+from artifactcheck.readers.data_urls import inlined_documents
 from artifactcheck.readers.document import Document, Part, covers, shared
 from artifactcheck.readers.js.literals import HOLE, literal_around
 from artifactcheck.readers.js.regions import Script
 from artifactcheck.readers.search import Search
 from artifactcheck.readers.tags import read_tag
+
+URL_HOLDERS = ("html", "css", "js", "svg", "json")
 
 
 class Url(NamedTuple):
@@ -49,17 +51,16 @@ _CODE_LOADS = re.compile(
 _CODE_MENTIONS = re.compile(rb"""(?:NS ?\(|(?:\$schema|xmlns(?::\w+|[A-Z]\w+)?)\\*["'`]? ?[:=,]) ?\Z""")
 _CSS_LOADS = re.compile(rb"""(?:\burl\( ?|@import ?|image-set\( ?)\\*["']?\Z""", re.IGNORECASE)
 _OPEN_TAG = re.compile(rb"<[a-zA-Z][^<>]*+>?")
-_INLINED_TEXT = {"javascript": "js", "json": "json", "css": "css", "html": "html"}
 
 
 @shared
 def urls_in(document: Document) -> list[Url]:
     found = list(_urls(document))
-    for inlined in data_urls(document):
-        if extension := _INLINED_TEXT.get(re.split("[/+-]", inlined.media_type)[-1]):
-            inner = _urls(Document.holding(f"inlined.{extension}", inlined.content))
-            known = {url.address for url in found if inlined.start <= url.start < inlined.end} if found else ()
-            found += (url._replace(start=inlined.start, end=inlined.end) for url in inner if url.address not in known)
+    for inlined, inner in inlined_documents(document):
+        written = {url.address for url in _urls_in_text(document.text[inlined.start : inlined.end])}
+        found += (
+            url._replace(start=inlined.start, end=inlined.end) for url in _urls(inner) if url.address not in written
+        )
     namespaces = shipped_list("@namespaces")
     return sorted(
         (

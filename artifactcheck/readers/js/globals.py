@@ -1,8 +1,9 @@
 """Where a script replaces a global, told apart from a polyfill that only fills a gap."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
+from artifactcheck.readers.document import Part
 from artifactcheck.readers.js.brackets import TOP, Brackets
 from artifactcheck.readers.js.regions import Script
 from artifactcheck.readers.js.values import Values
@@ -57,12 +58,12 @@ class Replacements:
         self._returns = re.compile(rf"if\({present}\)\{{?return".encode())
         self._keeps = re.compile(rf"{value}(?:\|\||\?\?|\?{value}:)".encode())
 
-    def find(self, script: Script, brackets: Callable[[], Brackets]) -> Iterator[Span]:
-        text = script.text
+    def find(self, part: Part) -> Iterator[Span]:
+        text, script = part.text, part.script
         spans = [span for span in self._writes.spans(text) if script.region_at(span[0]).kind == "code"]
         if not spans:
             return
-        pairs = brackets()
+        pairs = part.brackets
         exits = self._early_returns(script, pairs)
         own_selves = {pairs.enclosing(start) for start, _ in _ALIASED_SELF.spans(text)}
         for start, end in spans:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal as OneOf
 from typing import NamedTuple
 
-from artifactcheck.readers.js.literals import Literal, literal_at
+from artifactcheck.readers.js.literals import Literal, literal_at, literal_from
 from artifactcheck.readers.js.regions import Script, end_of
 from artifactcheck.readers.search import Search
 
@@ -23,6 +23,7 @@ _HITS = Search(
     r"""\b(?:(?:from|import)\s*["']\.{0,2}/|import(?:Scripts)?\s*\("""
     r"|new\s+(?:\w+\.)?(?:(?:Shared)?Worker|URL)\s*\(|serviceWorker\s*\.\s*register\s*\()"
 )
+_PACKAGE_HITS = Search(r"""\b(?:from|import)\s*["'][@\w][^"':\s]*["']""")
 _META_URL = rb"""\s*,\s*(?:(?:""|''|``)\s*\+\s*)?import\s*\.\s*meta\s*\.\s*url"""
 _AGAINST_SCRIPT = re.compile(_META_URL)
 _COMPUTED_AGAINST_SCRIPT = re.compile(rb"(?:(?!new URL)[^,;]){1,200}+" + _META_URL)
@@ -79,3 +80,11 @@ def _url_against_script(script: Script, start: int, end: int) -> Iterator[Import
     found, after = _argument(script, "url", end)
     if (_COMPUTED_AGAINST_SCRIPT if found.url is None else _AGAINST_SCRIPT).match(script.text, after):
         yield found
+
+
+def package_imports_in(script: Script) -> Iterator[Import]:
+    """Static imports of a bare name, which only an import map can resolve."""
+    for start, end in _PACKAGE_HITS.spans(script.text):
+        name = script.region_at(end - 1)
+        if script.region_at(start).kind == "code" and name.kind == "string":
+            yield _named("import", literal_from(script, name))

@@ -1,0 +1,33 @@
+"""Proves what a web app's production build really ships."""
+
+import os
+from collections.abc import Sequence
+
+from artifactcheck.model import VERSION as __version__
+from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.model.report import Finding, Report
+
+__all__ = ["ArtifactCheckError", "Finding", "Report", "__version__", "check"]
+
+
+def check(
+    dist: str | os.PathLike[str] | None,
+    policy: str | os.PathLike[str] | None = None,
+    *,
+    base: str | None = None,
+    select: Sequence[str] = (),
+    strict: bool = False,
+    allow_stale: bool = False,
+    control: str | os.PathLike[str] | None = None,
+    jobs: int | None = 1,
+) -> Report:
+    """Holds the build in `dist` to `policy`, a built-in name or a file. The options are the command line's.
+
+    Raises ArtifactCheckError where the command exits 2.
+    """
+    from artifactcheck.engine.check import Options, run_check
+    from artifactcheck.policy.discovery import find_policy
+
+    found, folder = find_policy(dist, policy)
+    options = Options(base, select, strict, allow_stale, None if control is None else os.fspath(control), jobs)
+    return run_check(folder, found, options)

@@ -1,0 +1,30 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from artifactcheck.cli.options import Jobs, PolicyName, job_count, view_named
+from artifactcheck.cli.streams import BROKEN_POLICY, ending_cleanly, finish, progress_line
+from artifactcheck.engine.check import Options, take_inventory
+from artifactcheck.engine.diff import compare
+from artifactcheck.engine.inventory import Survey
+from artifactcheck.formats.views.diff import VIEWS
+from artifactcheck.policy.discovery import find_policy
+
+
+def diff(
+    old: Annotated[Path, typer.Argument(metavar="OLD", help="The earlier build.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW", help="The later build.")],
+    form: Annotated[str, typer.Option("--format", metavar="FORMAT", help=", ".join(VIEWS) + ".")] = "text",
+    exit_code: Annotated[bool, typer.Option("--exit-code", help="Exit 1 if there is a new host.")] = False,
+    policy: PolicyName = None,
+    jobs: Jobs = None,
+) -> None:
+    """Show the hosts, files and sizes that changed between two builds."""
+    with ending_cleanly(form):
+        view, found = view_named(form, VIEWS), find_policy(new, policy)[0]
+        with progress_line() as progress:
+            survey, options = Survey(digests=False, gzip=True), Options(jobs=job_count(jobs), progress=progress)
+            before, after = (take_inventory(folder, found, survey, options) for folder in (old, new))
+        changes = compare(old.as_posix(), before, new.as_posix(), after)
+        finish(view(changes), BROKEN_POLICY if exit_code and changes.hosts_added else 0)

@@ -1,0 +1,27 @@
+from typing import Annotated
+
+import typer
+
+from artifactcheck.cli.options import Jobs, PolicyName, job_count, view_named
+from artifactcheck.cli.streams import ending_cleanly, finish, progress_line
+from artifactcheck.engine.check import Options, take_inventory
+from artifactcheck.engine.inventory import Survey
+from artifactcheck.formats.views.hosts import VIEWS
+from artifactcheck.policy.discovery import find_policy
+
+
+def hosts(
+    dist: Annotated[str | None, typer.Argument(metavar="DIST", help="Default: the policy's `dist`.")] = None,
+    form: Annotated[str, typer.Option("--format", metavar="FORMAT", help=", ".join(VIEWS) + ".")] = "text",
+    policy: PolicyName = None,
+    jobs: Jobs = None,
+) -> None:
+    """List every outside host, how it is used, and where."""
+    with ending_cleanly(form):
+        view, (found, folder) = view_named(form, VIEWS), find_policy(dist, policy)
+        with progress_line() as progress:
+            inventory = take_inventory(
+                folder, found, Survey(digests=False), Options(jobs=job_count(jobs), progress=progress)
+            )
+        assert folder
+        finish(view(folder.as_posix(), inventory))

@@ -1,0 +1,69 @@
+import json
+import os
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from artifactcheck.cli.options import Jobs, job_count
+from artifactcheck.cli.outputs import replace_file
+from artifactcheck.cli.streams import ending_cleanly, finish, progress_line
+from artifactcheck.engine.adoption import Adoption, adopt
+from artifactcheck.engine.check import Options
+from artifactcheck.engine.package import relative
+from artifactcheck.formats._terminal import safe_line
+from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.model.wording import counted
+from artifactcheck.policy.discovery import nearest_policy
+from artifactcheck.policy.tables import FILE_NAME
+
+
+def init(
+    dist: Annotated[
+        Path | None, typer.Argument(metavar="DIST", help="Default: the one build under this folder.")
+    ] = None,
+    waive_existing: Annotated[
+        bool,
+        typer.Option("--waive-existing", help="Waive today's findings, except secrets, so that only new ones fail."),
+    ] = False,
+    force: Annotated[bool, typer.Option("--force", help=f"Overwrite {FILE_NAME}.")] = False,
+    jobs: Jobs = None,
+) -> None:
+    """Write artifactcheck.toml from what the build holds."""
+    with ending_cleanly():
+        existing = next((name for name in os.listdir() if name.lower() == FILE_NAME), None)
+        if existing and not force:
+            raise ArtifactCheckError(f"{existing} exists already; pass --force to overwrite it")
+        with progress_line() as progress:
+            adoption = adopt(dist, waive_existing, Options(allow_stale=True, jobs=job_count(jobs), progress=progress))
+        path = Path.cwd() / (existing or FILE_NAME)
+        replace_file(path, adoption.starter.as_toml())
+        finish("".join(f"{safe_line(line)}\n" for line in _next_steps(adoption, path)))
+
+
+def _next_steps(adoption: Adoption, path: Path) -> Iterator[str]:
+    starter, package, report = adoption
+    pinned = [
+        counted(len(starter.hosts), "allowed host"),
+        counted(sum(starter.fonts.values()), "font"),
+        counted(len(starter.workers), "worker"),
+        counted(len(starter.waivers), "waiver"),
+    ]
+    yield f"Wrote {path.name} for {starter.dist}: {', '.join(pinned)}."
+    if failing := [rule.id for rule in report.rules if rule.status == "fail"]:
+        yield f"The build fails it on {', '.join(failing)}: run `artifactcheck` to see why."
+        if not starter.reason:
+            yield "To accept today's findings, except secrets, run init again with --force --waive-existing."
+    else:
+        yield "The build has no errors under it."
+    dist = path.parent / starter.dist
+    words = ["artifactcheck", relative(dist, package.folder)]
+    if nearest_policy(dist) != path or not package.folder.is_relative_to(path.parent):
+        words += ["-p", relative(path, package.folder)]
+    yield ""
+    yield f'To check every build, add this to "scripts" in {relative(package.folder / "package.json", path.parent)}:'
+    yield f'  "postbuild": {json.dumps(shlex.join(words))}'
+    if package.manager == "yarn":
+        yield f"Yarn 2 and later run no post scripts: there, end the build script with `&& {shlex.join(words)}`."

@@ -1,0 +1,42 @@
+"""Options that several commands take."""
+
+from collections.abc import Mapping
+from typing import Annotated, TypeVar
+
+import typer
+
+from artifactcheck.model import VERSION
+from artifactcheck.model.errors import ArtifactCheckError, suggest
+
+View = TypeVar("View")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"artifactcheck {VERSION}")
+        raise typer.Exit
+
+
+Version = Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")]
+PolicyName = Annotated[
+    str | None,
+    typer.Option(
+        "--policy", "-p", metavar="NAME|FILE", help="Default: the nearest artifactcheck.toml, or recommended."
+    ),
+]
+Jobs = Annotated[
+    str | None,
+    typer.Option("--jobs", "-j", metavar="N", help="Processes. Default: one for each core, on large builds."),
+]
+
+
+def job_count(written: str | None) -> int | None:
+    if written is not None and not (written.isdecimal() and len(written) < 6 and int(written)):
+        raise ArtifactCheckError(f"--jobs takes a number from 1 up, not `{written}`")
+    return None if written is None else int(written)
+
+
+def view_named(name: str, views: Mapping[str, View]) -> View:
+    if name.lower() not in views:
+        raise ArtifactCheckError(f"this command has no format `{name}`; {suggest(name, views)}")
+    return views[name.lower()]

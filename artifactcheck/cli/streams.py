@@ -1,0 +1,84 @@
+"""Standard output and error, and how a command ends."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TextIO
+
+import typer
+
+from artifactcheck.formats import json, text
+from artifactcheck.model.errors import ArtifactCheckError
+
+BROKEN_POLICY, NO_VERDICT, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
+
+
+def write(stream: TextIO, content: str) -> None:
+    """UTF-8 on every platform, whatever the locale."""
+    stream.buffer.write(content.encode(errors="backslashreplace"))
+    stream.buffer.flush()
+
+
+def finish(content: str, status: int = 0) -> None:
+    """Prints the result and exits. A reader that has gone away never turns into a pass."""
+    try:
+        write(sys.stdout, content)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise ArtifactCheckError(f"the report cannot be printed: {error.strerror}") from None
+        status = status or CLOSED_PIPE
+    raise typer.Exit(status)
+
+
+def wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+@contextmanager
+def progress_line() -> Iterator[Callable[[int, int], None] | None]:
+    """Counts files on a terminal's stderr, once a run has taken a second."""
+    due, width = time.monotonic() + 1, 0
+
+    def show(done: int, total: int) -> None:
+        nonlocal due, width
+        if time.monotonic() >= due:
+            line = f"checking: {done:,} of {total:,} files"
+            due, width = time.monotonic() + 0.1, len(line)
+            write(sys.stderr, f"\r{line}")
+
+    try:
+        yield show if sys.stderr.isatty() else None
+    finally:
+        if width:
+            write(sys.stderr, f"\r{' ' * width}\r")
+
+
+@contextmanager
+def ending_cleanly(form: str = "text", tell: Callable[[ArtifactCheckError], None] | None = None) -> Iterator[None]:
+    """Whatever goes wrong inside ends as a message and exit 2. `tell` passes it on to other outputs."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except typer.Exit:
+        raise
+    except KeyboardInterrupt:
+        if tell:
+            tell(ArtifactCheckError("the run was interrupted"))
+        raise typer.Exit(INTERRUPTED) from None
+    except Exception as cause:
+        error = cause if isinstance(cause, ArtifactCheckError) else _unexpected(cause)
+        with suppress(OSError):
+            write(sys.stderr, text.render_error(error))
+        if tell:
+            tell(error)
+        finish(json.render_error(error) if form.lower() == "json" else "", NO_VERDICT)
+
+
+def _unexpected(cause: Exception) -> ArtifactCheckError:
+    if isinstance(cause, OSError):
+        return ArtifactCheckError(f"{cause.filename or 'the system'}: {cause.strerror}")
+    return ArtifactCheckError(f"internal error: {cause!r}", "This is a bug. `artifactcheck.check()` shows where it is.")

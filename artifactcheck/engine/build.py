@@ -1,0 +1,50 @@
+"""Build first: there is no verdict on a build that is missing, empty or not a build."""
+
+import os
+from pathlib import Path
+
+from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.policy.tables import Policy
+from artifactcheck.tree.filetypes import type_of
+from artifactcheck.tree.walk import Tree, walk
+
+_USUAL_FOLDERS = ("dist", "build", "out", ".output/public", "_site")
+
+
+def builds_under(project: Path) -> list[Path]:
+    """The usual output folders that exist, in `project` or else one folder down."""
+    children = [child for child in sorted(project.glob("*/")) if child.name != "node_modules"]
+    for folders in ([project], children):
+        if found := [folder / name for folder in folders for name in _USUAL_FOLDERS if os.path.isdir(folder / name)]:
+            return found
+    return []
+
+
+def build_advice(policy: Policy) -> str:
+    return f"Build first: {policy.command}" if policy.command else "Build first, for example with `npm run build`."
+
+
+def _suggestion(project: Path) -> list[str]:
+    return [f"Did you mean `artifactcheck {folder.as_posix()}`?" for folder in builds_under(project)[:3]]
+
+
+def open_build(folder: Path | None, policy: Policy, role: str = "the build") -> Tree:
+    if folder is None:
+        raise ArtifactCheckError("name the folder to check, or set `dist` in the policy", *_suggestion(Path()))
+    name = f"{role} {folder.as_posix()}"
+    advice = build_advice(policy) if role == "the build" else "Build it first."
+    if not os.path.exists(folder):
+        others = _suggestion(Path()) if role == "the build" else []
+        raise ArtifactCheckError(f"{name} does not exist", advice, *others)
+    if not folder.is_dir():
+        raise ArtifactCheckError(f"{name} is not a folder", "Name the folder that the build writes.", advice)
+    if os.path.exists(folder / "package.json") and os.path.exists(folder / "node_modules"):
+        message = f"{folder.as_posix()} is a project, not its build: it has package.json and node_modules"
+        raise ArtifactCheckError(
+            message, *_suggestion(folder) or [f"{advice} Then name its dist, build or out folder."]
+        )
+    tree = walk(folder, policy.ignore)
+    if not any(size and type_of(path) in ("html", "js", "css") for path, size in tree.sizes.items()):
+        unless = ", apart from what `build.ignore` leaves out" if tree.ignored else ""
+        raise ArtifactCheckError(f"{name} holds no HTML, JS or CSS{unless}", advice)
+    return tree

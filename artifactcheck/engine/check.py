@@ -1,0 +1,156 @@
+"""A whole check: a build and a policy in, a report out."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from artifactcheck.engine.build import open_build
+from artifactcheck.engine.control import control_gaps
+from artifactcheck.engine.freshness import require_fresh
+from artifactcheck.engine.inventory import Survey
+from artifactcheck.engine.places import Reporter
+from artifactcheck.engine.redaction import Redactor
+from artifactcheck.engine.running import Outcome, ignored_note, run_rules
+from artifactcheck.engine.scanning import Scanner
+from artifactcheck.engine.waivers import Waivers
+from artifactcheck.engine.workers import Progress
+from artifactcheck.model.errors import ArtifactCheckError, suggest
+from artifactcheck.model.inventory import Inventory
+from artifactcheck.model.report import Finding, PolicyLine, Report, RuleResult, Status, Waived
+from artifactcheck.model.wording import counted
+from artifactcheck.policy.discovery import up_to_git_root
+from artifactcheck.policy.tables import Policy, checked_base
+from artifactcheck.readers.site import Site
+from artifactcheck.rules._base import Rule, Unseen
+
+
+@dataclass(frozen=True)
+class Options:
+    base: str | None = None
+    select: Sequence[str] = ()
+    strict: bool = False
+    allow_stale: bool = False
+    control: str | None = None
+    jobs: int | None = 1
+    inventory: bool = False
+    progress: Progress | None = None
+
+
+def take_inventory(folder: Path | None, policy: Policy, survey: Survey, options: Options) -> Inventory:
+    reporter = Reporter({}, Site(open_build(folder, policy), policy.base), Redactor(policy))
+    return run_rules(Scanner(reporter, survey), options.jobs, options.progress)[1]
+
+
+def run_check(folder: Path | None, policy: Policy, options: Options) -> Report:
+    rules = _selected(policy, options.select)
+    try:
+        policy = policy if options.base is None else replace(policy, base=checked_base(options.base))
+    except ValueError as error:
+        raise ArtifactCheckError(f"--base: {error}") from None
+    tree = open_build(folder, policy)
+    if not options.allow_stale:
+        require_fresh(tree, policy)
+    site = Site(tree, policy.base)
+    reporter = Reporter(rules, site, Redactor(policy))
+    gaps = {} if options.control is None else control_gaps(Path(options.control), policy, reporter, options.jobs)
+    scanner = Scanner(reporter, Survey() if options.inventory else None)
+    outcomes, inventory = run_rules(scanner, options.jobs, options.progress)
+    if not any(outcome.facts or outcome.findings for outcome in outcomes.values()):
+        raise ArtifactCheckError(f"every rule was skipped: no file in {tree.root.as_posix()} matches their `files`")
+    _drop_repeats(rules, outcomes)
+
+    waivers = Waivers(policy.waivers, date.today())
+    results: list[RuleResult] = []
+    findings: list[Finding] = []
+    waived: list[Waived] = []
+    for rule_id, outcome in outcomes.items():
+        kept, set_aside = waivers.apply(outcome.findings)
+        kept += (*gaps.get(rule_id, ()), *waivers.unused(rule_id))
+        kept = [replace(finding, severity="error") for finding in kept] if options.strict else kept
+        findings += kept
+        waived += set_aside
+        results.append(_result(rule_id, policy, outcome, kept, not gaps[rule_id] if rule_id in gaps else None))
+    return Report(
+        dist=tree.root.as_posix(),
+        policy=policy.name,
+        base=site.base,
+        files=len(tree.sizes),
+        partial=len(rules) < len(policy.rules),
+        notes=tuple(_notes(policy, options, site, outcomes)),
+        rules=tuple(results),
+        findings=tuple(findings),
+        waived=tuple(waived),
+        dist_in_repository=_in_repository(tree.root),
+        entry=site.entry or next(iter(tree.sizes)),
+        inventory=inventory if options.inventory else None,
+    )
+
+
+def _selected(policy: Policy, select: Sequence[str]) -> dict[str, Rule]:
+    names = [select] if isinstance(select, str) else select
+    wanted = [rule_id.strip() for name in names for rule_id in ([name] if name in policy.rules else name.split(","))]
+    for rule_id in wanted:
+        if rule_id in policy.rules_off:
+            raise ArtifactCheckError(f"--select: the rule `{rule_id}` is off in {policy.name}")
+        if rule_id not in policy.rules:
+            raise ArtifactCheckError(
+                f"--select: {policy.name} has no rule `{rule_id}`; {suggest(rule_id, policy.rules)}"
+            )
+    return {rule_id: rule for rule_id, rule in policy.rules.items() if rule_id in wanted or not wanted}
+
+
+def _drop_repeats(rules: dict[str, Rule], outcomes: dict[str, Outcome]) -> None:
+    """Before waivers, so that one waiver is enough for one cause."""
+    for rule_id, rule in rules.items():
+        if rule.is_fallback:
+            reported = {
+                (finding.subject, finding.path, finding.line, finding.column)
+                for other_id, other in rules.items()
+                if other.kind == rule.kind and not other.is_fallback and other.severity in ("error", rule.severity)
+                for finding in outcomes[other_id].findings
+            }
+            own = outcomes[rule_id].findings
+            own[:] = [each for each in own if (each.subject, each.path, each.line, each.column) not in reported]
+
+
+def _result(rule_id: str, policy: Policy, outcome: Outcome, findings: list[Finding], fires: bool | None) -> RuleResult:
+    rule, severities, line = policy.rules[rule_id], {each.severity for each in findings}, policy.lines.get(rule_id)
+    status: Status = "fail" if "error" in severities else "warn" if severities else "pass" if outcome.facts else "skip"
+    return RuleResult(
+        id=rule_id,
+        kind=rule.kind,
+        status=status,
+        description=rule.description or (rule.__doc__ or "").partition("\n")[0].removesuffix("."),
+        help=rule.help,
+        summary=outcome.summary if outcome.facts else "no file to check",
+        paths=tuple(outcome.facts),
+        fires_on_control=fires,
+        seconds=outcome.seconds,
+        defined_at=PolicyLine(_in_repository(line[0]), line[1]) if line else None,
+    )
+
+
+def _notes(policy: Policy, options: Options, site: Site, outcomes: dict[str, Outcome]) -> Iterator[str]:
+    if options.allow_stale or not policy.sources:
+        why = "--allow-stale was given" if options.allow_stale else "the policy has no build.sources"
+        yield f"freshness was not checked: {why}"
+    if policy.base is None and site.base != "/":
+        yield f"the base path {site.base} was inferred from {site.entry}; set build.base to pin it"
+    yield from ignored_note(site)
+    if options.control is None and (waiting := [each for each in outcomes if policy.rules[each].control]):
+        yield f"{', '.join(waiting)}: not tried on a control build; pass --control DIR"
+    rules_by_gap: dict[tuple[Unseen, int], list[str]] = {}
+    for rule_id, outcome in outcomes.items():
+        for gap in outcome.unseen.items():
+            rules_by_gap.setdefault(gap, []).append(rule_id)
+    for (unseen, count), rule_ids in rules_by_gap.items():
+        yield f"{', '.join(rule_ids)}: could not check {counted(count, unseen.noun)} {unseen.which}"
+
+
+def _in_repository(path: Path) -> str:
+    """From the git root above the working directory, or from the working directory itself."""
+    top = list(up_to_git_root(Path.cwd()))[-1]
+    root, absolute = top if os.path.lexists(top / ".git") else Path.cwd(), Path(os.path.abspath(path))
+    return (absolute.relative_to(root) if absolute.is_relative_to(root) else absolute).as_posix()

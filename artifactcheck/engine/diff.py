@@ -1,0 +1,79 @@
+"""What changed between two builds, with files paired across their content hashes."""
+
+import re
+from collections import defaultdict
+
+from artifactcheck.model.hashes import HASH, unhashed
+from artifactcheck.model.inventory import USES, Diff, HostUse, Inventory, ShippedFile, SizeChange, Weight
+from artifactcheck.tree.filetypes import extension_of
+
+# webpack's `482.[hash].js` is as nameless as `[hash].js`: the number changes with the code.
+_NAMELESS = re.compile(rf"(?:\d+[.-]|chunk[.-])?{re.escape(HASH)}(?:[._-](?:{re.escape(HASH)}|chunk))*(?:\.\w+)*")
+
+_Groups = dict[str, list[ShippedFile]]
+
+
+def _weight(files: list[ShippedFile]) -> Weight:
+    return Weight(len(files), sum(file.size for file in files), sum(file.gzip_size or 0 for file in files))
+
+
+def _grouped(inventory: Inventory, in_both: set[str]) -> tuple[_Groups, _Groups]:
+    """Files by their name without its hash; and those that have no other name, by type."""
+    named: _Groups = defaultdict(list)
+    nameless: _Groups = defaultdict(list)
+    for file in inventory.files:
+        name = unhashed(file.path)
+        if file.path in in_both:
+            named[file.path].append(file)
+        elif _NAMELESS.fullmatch(name.rpartition("/")[2]):
+            nameless[f"*.{extension_of(name)}".removesuffix(".")].append(file)
+        else:
+            named[name].append(file)
+    return named, nameless
+
+
+def _pair_by_stem(old: _Groups, new: _Groups) -> None:
+    """A hash that reads like a word stays in its name, so what is left over gets a second try by its shape."""
+    shapes: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for side, (groups, others) in enumerate(((old, new), (new, old))):
+        for name in groups.keys() - others.keys():
+            shapes[re.sub(r"(?<=[.-])[\w-]{8}(?=(?:\.\w+)+\Z)", HASH, name, count=1)][side].append(name)
+    for shape, sides in shapes.items():
+        if all(sides) and any(shape in names for names in sides):
+            for groups, names in zip((old, new), sides, strict=True):
+                groups[shape] = [file for name in sorted(names) for file in groups.pop(name)]
+
+
+def _changes(old: _Groups, new: _Groups) -> list[SizeChange]:
+    changes = [
+        SizeChange(name, _weight(old.get(name, [])), _weight(new.get(name, []))) for name in old.keys() | new.keys()
+    ]
+    return sorted(changes, key=lambda change: (-abs(change.new.raw - change.old.raw), change.name))
+
+
+def _hosts_only_in(inventory: Inventory, other: Inventory) -> tuple[HostUse, ...]:
+    """Each by its strongest use. A host that was a mention, and now is a string or a load, is new too."""
+    known = {(row.host, use) for row in other.hosts for use in (USES if row.use != "mention" else ("mention",))}
+    rows: dict[str, HostUse] = {}
+    for row in inventory.hosts:
+        if (row.host, row.use) not in known:
+            rows.setdefault(row.host, row)
+    return tuple(rows.values())
+
+
+def compare(old_name: str, old: Inventory, new_name: str, new: Inventory) -> Diff:
+    in_both = {file.path for file in old.files} & {file.path for file in new.files}
+    (old_named, old_nameless), (new_named, new_nameless) = _grouped(old, in_both), _grouped(new, in_both)
+    _pair_by_stem(old_named, new_named)
+    changes = _changes(old_named, new_named)
+    return Diff(
+        old=old_name,
+        new=new_name,
+        hosts_added=_hosts_only_in(new, old),
+        hosts_removed=_hosts_only_in(old, new),
+        added=tuple(each for each in changes if not each.old.files),
+        removed=tuple(each for each in changes if not each.new.files),
+        changed=tuple(each for each in changes if each.old.files and each.new.files and each.old != each.new),
+        unpaired=tuple(_changes(old_nameless, new_nameless)),
+        total=SizeChange("total", _weight(list(old.files)), _weight(list(new.files))),
+    )

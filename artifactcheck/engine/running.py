@@ -1,0 +1,79 @@
+"""Runs rules on one build, and gathers what they find."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from artifactcheck.engine.inventory import BUILT_AT_RUN_TIME, merged
+from artifactcheck.engine.places import Reporter
+from artifactcheck.engine.scanning import Scanner
+from artifactcheck.engine.workers import Progress, scan_all
+from artifactcheck.model.inventory import HostUse, Inventory, ShippedFile
+from artifactcheck.model.report import Finding
+from artifactcheck.model.wording import counted
+from artifactcheck.readers.site import Site
+from artifactcheck.rules._base import Facts, Problem, Rule, Unseen
+
+
+@dataclass
+class Outcome:
+    facts: Facts = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+    unseen: Counter[Unseen] = field(default_factory=Counter)
+    summary: str = ""
+    seconds: float = 0
+
+
+def run_rules(scanner: Scanner, jobs: int | None, progress: Progress | None) -> tuple[dict[str, Outcome], Inventory]:
+    """The inventory is empty unless the scanner has a survey."""
+    reporter = scanner.reporter
+    outcomes = {rule_id: Outcome() for rule_id in reporter.rules}
+    hosts: list[HostUse] = []
+    files: list[ShippedFile] = []
+    for scanned in scan_all(scanner, jobs, progress):
+        for rule_id, facts in scanned.facts.items():
+            outcomes[rule_id].facts[scanned.path] = facts
+            outcomes[rule_id].seconds += scanned.seconds[rule_id]
+        for finding in scanned.findings:
+            outcomes[finding.rule].findings.append(finding)
+        for (rule_id, unseen), count in scanned.unseen.items():
+            outcomes[rule_id].unseen[unseen] += count
+        hosts += scanned.hosts
+        files += filter(None, [scanned.shipped])
+    for rule_id, outcome in outcomes.items():
+        _conclude(rule_id, outcome, reporter)
+    dynamic = sum(use.places for use in hosts if use.host == BUILT_AT_RUN_TIME)
+    notes = [f"not listed: {counted(dynamic, 'URL')} whose host is built at run time"] if dynamic else []
+    named = merged(use for use in hosts if use.host != BUILT_AT_RUN_TIME)
+    return outcomes, Inventory(tuple(named), tuple(files), (*notes, *ignored_note(reporter.site)))
+
+
+def ignored_note(site: Site) -> Iterator[str]:
+    if site.tree.ignored:
+        yield f"`build.ignore` left out {counted(len(site.tree.ignored), 'file')}"
+
+
+def _conclude(rule_id: str, outcome: Outcome, reporter: Reporter) -> None:
+    rule, site, started = reporter.rules[rule_id], reporter.site, time.perf_counter()
+    problems: dict[str | None, list[tuple[str, Problem]]] = defaultdict(list)
+    for item in rule.conclude(outcome.facts, site) if outcome.facts else _nothing_selected(rule):
+        if isinstance(item, Problem):
+            problems[item.path].append((rule_id, item))
+        elif isinstance(item, Unseen):
+            outcome.unseen[item] += 1
+        else:
+            outcome.summary = item.text
+    for path, found in problems.items():
+        outcome.findings += reporter.findings(found, site.open(path) if path else None)
+    unique = dict.fromkeys(outcome.findings)
+    outcome.findings = sorted(unique, key=lambda each: (each.path or "", each.line or 0, each.column or 0))
+    outcome.seconds += time.perf_counter() - started
+
+
+def _nothing_selected(rule: Rule) -> Iterator[Problem]:
+    if not rule.optional:
+        types = f" of a type that it reads ({', '.join(rule.reads)})" if rule.reads else ""
+        message = f"the rule checked nothing: no file{types} matches {', '.join(rule.files) or 'an empty `files`'}"
+        advice = "correct `files`, which is relative to the build, or set `optional = true`"
+        yield Problem("no files", message, advice, waivable=False)

@@ -1,0 +1,106 @@
+"""The report for a terminal: a line for each rule, a compiler-style finding for each cause, one verdict line."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from artifactcheck.formats._safety import printable
+from artifactcheck.formats._summary import Cause, causes_of, place_of, source_of, verdict_of
+from artifactcheck.formats._terminal import Painter, safe_line
+from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.model.report import Excerpt, Report, RuleResult
+from artifactcheck.model.wording import counted
+
+_CAUSES_FOR_A_RULE = 10
+_CAUSES_FOR_A_GROUP = 3
+_COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "skip": "dim", "error": "red", "warning": "yellow"}
+
+
+def render(report: Report, colour: bool = False, verbosity: int = 0) -> str:
+    """`verbosity` is -1 for `-q` and 1 for `-v`."""
+    paint = Painter(colour)
+    blocks = [list(_rules(report, paint, verbosity > 0))] if verbosity >= 0 else []
+    shown, left_out = _shortened(causes_of(report.findings), verbosity > 0)
+    blocks += [list(_finding(cause, report.dist, paint, verbosity > 0)) for cause in shown]
+    blocks.append([safe_line(f"… and {count:,} more from {rule}; -v shows all") for rule, count in left_out.items()])
+    if verbosity > 0:
+        reasons = {(finding.rule, finding.subject): reason for finding, reason, _ in report.waived}
+        blocks.append(
+            [safe_line(f"waived[{rule}]: {subject}: {reason}") for (rule, subject), reason in reasons.items()]
+        )
+    notes = [paint(safe_line(f"note: {note}"), "dim") for note in report.notes if verbosity >= 0]
+    word, counts = verdict_of(report)
+    verdict = paint(f"artifactcheck: {word}", {"OK": "green", "FAILED": "red"}.get(word, "yellow"))
+    blocks.append([*notes, f"{verdict}: {counts}"])
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def render_error(error: ArtifactCheckError) -> str:
+    first, *rest = error.lines
+    return "".join(
+        f"{line}\n"
+        for line in (safe_line(f"artifactcheck: error: {first}"), *(safe_line(f"  {each}") for each in rest))
+    )
+
+
+def _rules(report: Report, paint: Painter, verbose: bool) -> Iterator[str]:
+    base = f", base {report.base}" if report.base != "/" else ""
+    yield safe_line(f"{report.dist}: {counted(report.files, 'file')}, policy {report.policy}{base}")
+    width = min(30, max(len(rule.id) for rule in report.rules))
+    for rule in report.rules:
+        details = "; ".join(_details(rule, verbose))
+        words = safe_line(f"{rule.id:{width}}  {rule.description}" + (f" ({details})" if details else ""))
+        yield f"  {paint(rule.status, _COLOURS[rule.status])}  {words}"
+        if verbose:
+            yield from (paint(safe_line(f"          {path}"), "dim") for path in rule.paths)
+
+
+def _details(rule: RuleResult, verbose: bool) -> Iterator[str]:
+    if rule.summary:
+        yield rule.summary
+    if rule.fires_on_control is not None:
+        yield "fires on the control" if rule.fires_on_control else "does not fire in full on the control"
+    if verbose:
+        yield f"{counted(rule.files, 'file')}, {rule.seconds * 1000:,.0f} ms"
+
+
+def _shortened(causes: list[Cause], verbose: bool) -> tuple[list[Cause], Counter[str]]:
+    """The first cause of each group, such as a host, always stays."""
+    shown, left_out = [], Counter[str]()
+    of_rule, of_group = Counter[str](), Counter[tuple[str, str]]()
+    for cause in causes:
+        rule, group = cause.first.rule, cause.first.group
+        opens_group = group and not of_group[rule, group]
+        has_room = of_rule[rule] < _CAUSES_FOR_A_RULE and (not group or of_group[rule, group] < _CAUSES_FOR_A_GROUP)
+        if verbose or opens_group or has_room or not cause.first.waivable:
+            shown.append(cause)
+            of_rule[rule] += 1
+            of_group[rule, group] += 1
+        else:
+            left_out[rule] += 1
+    return shown, left_out
+
+
+def _finding(cause: Cause, dist: str, paint: Painter, verbose: bool) -> Iterator[str]:
+    finding, colour = cause.first, _COLOURS[cause.first.severity]
+    heading = safe_line(f"{finding.severity}[{finding.rule}]: {finding.message}")
+    yield paint(heading[: len(finding.severity)], colour) + paint(heading[len(finding.severity) :], "bold")
+    if finding.path:
+        more = f"  (and {counted(len(cause.others), 'more place')})" if cause.others else ""
+        yield safe_line(f"  --> {place_of(finding, dist)}{more}")
+    if finding.excerpt:
+        yield from _underlined(finding.excerpt, paint, colour)
+    if verbose:
+        yield from (safe_line(f"  --> {place_of(other, dist)}") for other in cause.others)
+    if finding.origin:
+        yield safe_line(f"   = from: {source_of(finding.origin)}")
+    if finding.help:
+        yield safe_line(f"   = help: {finding.help}")
+    if finding.waivable:
+        yield paint(safe_line(f"   = subject: {finding.subject}"), "dim")
+
+
+def _underlined(excerpt: Excerpt, paint: Painter, colour: str) -> Iterator[str]:
+    line = safe_line(f"   | {''.join(excerpt)}")
+    start, end = (len(printable(f"   | {text}")) for text in (excerpt.before, excerpt.before + excerpt.match))
+    yield line
+    yield "   |".ljust(start) + paint("^" * max(1, min(end, len(line)) - start), colour)

@@ -1,0 +1,1 @@
+"""What the `hosts` and `diff` commands print."""

@@ -1,0 +1,78 @@
+from collections.abc import Iterator
+
+from artifactcheck.formats._markdown import inline, table
+from artifactcheck.formats._safety import json_text
+from artifactcheck.formats._terminal import columns, safe_line
+from artifactcheck.formats.json import VERSION
+from artifactcheck.formats.views.hosts import HEADER, host_cells, host_fields
+from artifactcheck.model.inventory import Diff, SizeChange
+from artifactcheck.model.wording import counted, human_size
+
+_SIZE_HEADER = ["file", "raw", "change", "gzip", "change"]
+_MARKDOWN_ROWS = 100  # for each table, so that the whole fits a pull request's comment
+
+
+def _signed(change: int) -> str:
+    return f"{'+' if change > 0 else ''}{human_size(change)}"
+
+
+def _size_cells(change: SizeChange) -> list[str]:
+    name, old, new = change
+    counts = f" ({old.files} → {new.files} files)" if max(old.files, new.files) > 1 else ""
+    raw, gzip = _signed(new.raw - old.raw), _signed(new.gzip - old.gzip)
+    return [name + counts, human_size(new.raw), raw, human_size(new.gzip), gzip]
+
+
+def _sections(diff: Diff) -> Iterator[tuple[str, list[str], list[list[str]]]]:
+    for title, hosts in (("New hosts", diff.hosts_added), ("Hosts that went", diff.hosts_removed)):
+        if hosts:
+            yield title, HEADER, list(map(host_cells, hosts))
+    for title, changes in (
+        ("Files added", diff.added),
+        ("Files removed", diff.removed),
+        ("Files that changed size", diff.changed),
+        ("Files named by a hash alone, summed by type", diff.unpaired),
+    ):
+        if changes:
+            yield title, _SIZE_HEADER, list(map(_size_cells, changes))
+
+
+def _summary(diff: Diff) -> str:
+    _, raw, raw_change, gzip, gzip_change = _size_cells(diff.total)
+    return (
+        f"{diff.old} → {diff.new}: {counted(len(diff.hosts_added), 'new host')}, "
+        f"{counted(len(diff.added), 'file')} added, {len(diff.removed)} removed; "
+        f"{raw} raw ({raw_change}), {gzip} gzip ({gzip_change})"
+    )
+
+
+def as_text(diff: Diff) -> str:
+    lines = []
+    for title, header, rows in _sections(diff):
+        lines += [f"{title}:", *(f"  {line}" for line in columns([header, *rows])), ""]
+    return "\n".join([*lines, safe_line(_summary(diff))]) + "\n"
+
+
+def as_markdown(diff: Diff) -> str:
+    lines = ["## What changed in the build", "", inline(_summary(diff))]
+    for title, header, rows in _sections(diff):
+        lines += ["", f"### {title}", "", *table(header, [list(map(inline, row)) for row in rows[:_MARKDOWN_ROWS]])]
+        if len(rows) > _MARKDOWN_ROWS:
+            lines += ["", f"… and {len(rows) - _MARKDOWN_ROWS:,} more, which the text and JSON formats list."]
+    return "\n".join(lines) + "\n"
+
+
+def _size_fields(change: SizeChange) -> dict[str, object]:
+    return {"name": change.name, "old": change.old._asdict(), "new": change.new._asdict()}
+
+
+def as_json(diff: Diff) -> str:
+    hosts = {"added": list(map(host_fields, diff.hosts_added)), "removed": list(map(host_fields, diff.hosts_removed))}
+    files = {key: list(map(_size_fields, getattr(diff, key))) for key in ("added", "removed", "changed", "unpaired")}
+    total = _size_fields(diff.total)
+    return json_text(
+        {"version": VERSION, "old": diff.old, "new": diff.new, "hosts": hosts, "files": files, "total": total}
+    )
+
+
+VIEWS = {"text": as_text, "json": as_json, "markdown": as_markdown}

@@ -1,0 +1,32 @@
+from artifactcheck.formats._safety import json_text
+from artifactcheck.formats._terminal import columns, safe_line
+from artifactcheck.formats.json import VERSION
+from artifactcheck.model.inventory import HostUse, Inventory
+from artifactcheck.model.wording import counted
+
+HEADER = ["host", "use", "CDN", "count", "first place", "package"]
+
+
+def host_cells(row: HostUse) -> list[str]:
+    place = f"{row.path}:{row.line}:{row.column}"
+    return [row.host, row.use, "yes" if row.cdn else "no", f"{row.places:,}", place, row.package or ""]
+
+
+def host_fields(row: HostUse) -> dict[str, object]:
+    place = {"path": row.path, "line": row.line, "column": row.column}
+    return {"host": row.host, "use": row.use, "cdn": row.cdn, "count": row.places, **place, "package": row.package}
+
+
+def as_text(dist: str, inventory: Inventory) -> str:
+    table = [*columns([HEADER, *map(host_cells, inventory.hosts)]), ""] if inventory.hosts else []
+    hosts, loaded = {row.host for row in inventory.hosts}, sum(row.use == "load" for row in inventory.hosts)
+    total = f"{dist}: {counted(len(hosts), 'outside host')} in {counted(len(inventory.files), 'file')}, {loaded} loaded"
+    return "\n".join([*table, *(safe_line(f"note: {note}") for note in inventory.notes), safe_line(total)]) + "\n"
+
+
+def as_json(dist: str, inventory: Inventory) -> str:
+    hosts = list(map(host_fields, inventory.hosts))
+    return json_text({"version": VERSION, "dist": dist, "notes": inventory.notes, "hosts": hosts})
+
+
+VIEWS = {"text": as_text, "json": as_json}

@@ -1,0 +1,1 @@
+"""Finding, loading, merging and validating policies."""

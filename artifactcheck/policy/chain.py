@@ -1,0 +1,82 @@
+"""Reads a policy file and all that it extends."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from artifactcheck.model import limits
+from artifactcheck.model.errors import ArtifactCheckError, suggest
+from artifactcheck.model.shipped import built_in_policies
+from artifactcheck.policy.faults import fault, name_of
+
+
+class Layer(NamedTuple):
+    path: Path
+    text: str
+    table: dict[str, Any]
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """Raises ValueError with the cause."""
+    try:
+        if not path.is_file():
+            raise ValueError(f"{name_of(path)} {'is not a file' if path.exists() else 'does not exist'}")
+        if path.stat().st_size > limit:
+            raise ValueError(f"{name_of(path)} is larger than the limit of {limit // limits.MIB} MiB")
+        return path.read_bytes()
+    except OSError as error:
+        raise ValueError(f"{name_of(path)} cannot be read: {error.strerror}") from None
+
+
+def locate(name: str, folder: Path) -> Path:
+    """A built-in policy, or a file. Raises ValueError if it is neither."""
+    built_in, path = built_in_policies(), Path(os.path.abspath(folder / name))
+    if name in built_in:
+        return built_in[name]
+    if Path(name).stem == name and not os.path.isfile(path):
+        raise ValueError(f"there is no built-in policy or file `{name}`; {suggest(name, built_in)}")
+    return path
+
+
+def _read(path: Path) -> Layer:
+    try:
+        text = read_bytes(path, limits.POLICY_BYTES).decode("utf-8-sig")
+        return Layer(path, text, tomllib.loads(text))
+    except UnicodeDecodeError:
+        raise ValueError(f"{name_of(path)} is not UTF-8; save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f"{name_of(path)} is not valid TOML: {error}") from None
+    except RecursionError:
+        raise ValueError(f"{name_of(path)}: {limits.too_deep()}") from None
+
+
+def read_chain(path: Path, faults: list[str]) -> list[Layer]:
+    """Each file once, after those that it extends."""
+    layers: dict[Path, Layer] = {}
+
+    def add(path: Path, heirs: tuple[Path, ...]) -> None:
+        real = Path(os.path.realpath(path))
+        if real in heirs:
+            raise ValueError(f"a cycle: {' extends '.join(map(name_of, (*heirs[heirs.index(real) :], real)))}")
+        if len(heirs) > limits.NESTING:
+            raise ValueError(f"the chain is longer than the limit of {limits.NESTING} files")
+        if real in layers:
+            return
+        layer = _read(path)
+        parents = layer.table.get("extends", [])
+        if not isinstance(parents, list) or not all(isinstance(parent, str) for parent in parents):
+            faults.append(fault(path, ("extends",), 'must be a list of strings, such as ["recommended"]'))
+            parents = []
+        for parent in parents:
+            try:
+                add(locate(parent, path.parent), (*heirs, real))
+            except ValueError as error:
+                faults.append(fault(path, ("extends",), str(error)))
+        layers[real] = layer
+
+    try:
+        add(path, ())
+    except ValueError as error:
+        raise ArtifactCheckError(f"the policy {error}") from None
+    return list(layers.values())

@@ -1,0 +1,73 @@
+"""The tables of a policy file, and the policy that a chain of files makes."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from artifactcheck.rules._base import Rule
+from artifactcheck.rules._options import Globs, Table, Text
+
+FILE_NAME = "artifactcheck.toml"
+
+
+def checked_base(base: str) -> str | None:
+    """`/app/` for `app`, `/app` or `/app/`. A relative base, as Vite's `./`, says nothing of where the build is served."""
+    if "//" in base or re.search(r"[:?#\\]|\.\.", base):
+        raise ValueError(f"`{base}` is not a base path; write the path alone, as in /app/")
+    if base in ("", ".", "./"):
+        return None
+    return f"/{base.removeprefix('./').strip('/')}/".replace("//", "/")
+
+
+def _as_date(value: object) -> object:
+    return date.fromisoformat(value) if isinstance(value, str) else value
+
+
+class Build(Table):
+    command: str = Field("", description="How to build. Messages show it; it is never run.")
+    sources: Globs = Field([], description="The build is stale if one of these files is newer than it.")
+    extend_sources: Globs = Field([], description="Adds to the inherited `sources`.")
+    base: Annotated[str, AfterValidator(checked_base)] = Field("", description="The path that serves the build.")
+    ignore: Globs = Field([], description="Files of the build to leave out. The report counts them.")
+    extend_ignore: Globs = Field([], description="Adds to the inherited `ignore`.")
+
+
+class Waiver(Table):
+    rule: Text = Field(description="The rule's id.")
+    subject: Text = Field(description="The finding's subject, as the report shows it. Only `*` is special.")
+    reason: Text = Field(description="Why the finding is acceptable.")
+    files: Globs = Field([], description="Waive it only in these files.")
+    until: Annotated[date, BeforeValidator(_as_date)] | None = Field(None, description="The last day that it applies.")
+
+
+class PolicyFile(Table):
+    extends: list[Text] = Field([], description="Built-in names or paths. Later ones win, key by key.")
+    dist: Text | None = Field(None, description="The build to check when the command names none.")
+    build: Build | None = None
+    rules: dict[str, dict[str, Any]] = Field({}, description="Each table's name is a rule's id.")
+    waivers: list[Waiver] = []
+
+
+class Source(NamedTuple):
+    """A pattern of `build.sources`, with the folder of the file that wrote it."""
+
+    folder: Path
+    pattern: str
+
+
+@dataclass(frozen=True)
+class Policy:
+    name: str
+    dist: Path | None
+    command: str
+    sources: list[Source]
+    base: str | None
+    ignore: list[str]
+    rules: dict[str, Rule]  # those that are on
+    rules_off: dict[str, Rule | None]  # None if its options are not valid
+    lines: dict[str, tuple[Path, int]]  # where the project's own files last mention each rule
+    waivers: list[Waiver]

@@ -1,0 +1,92 @@
+"""What every kind has in common, and what it tells the engine."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Literal, NamedTuple
+
+from pydantic import Field
+
+from artifactcheck.model.report import Origin
+from artifactcheck.readers.document import Document
+from artifactcheck.readers.search import Search, Span
+from artifactcheck.readers.site import Site
+from artifactcheck.rules._options import Globs, Table, files_option
+from artifactcheck.tree.filetypes import type_of
+from artifactcheck.tree.patterns import Patterns
+
+# For each selected file, what `scan` yielded that was neither a Problem nor Unseen.
+Facts = dict[str, list[Any]]
+
+
+class Problem(NamedTuple):
+    """In `scan`, the path is the scanned file's. The engine turns the span into a line, an excerpt and an origin."""
+
+    subject: str
+    message: str
+    help: str = ""
+    span: Span | None = None
+    path: str | None = None
+    group: str = ""
+    origin: Origin | None = None
+    waivable: bool = True
+
+
+class Unseen(NamedTuple):
+    """One thing that could not be checked. The report counts them: "not checked: 3 URLs built at run time"."""
+
+    noun: str
+    which: str
+
+
+class Summary(NamedTuple):
+    """What the rule measured, for its line in the report."""
+
+    text: str
+
+
+Conclusions = Iterable[Problem | Unseen | Summary]
+
+
+class Rule(Table):
+    """A kind's docstring is its manual: a summary line, details, the subject of its findings and an example."""
+
+    reads: ClassVar[tuple[str, ...] | None] = None  # the file types that the kind understands; None for all
+
+    kind: str = Field(description="What the rule checks.")
+    description: str = Field("", description="The rule's line in the report.")
+    help: str = Field("", description="Your own remedy, shown with each finding in place of the kind's.")
+    severity: Literal["error", "warning", "off"] = Field("error", description="A warning fails only under `--strict`.")
+    files: Globs = files_option()
+    optional: bool = Field(False, description="Skip the rule when `files` selects nothing, instead of failing it.")
+    control: bool = Field(False, description="The rule must fire on the build that `--control` names.")
+
+    @cached_property
+    def _selection(self) -> Patterns:
+        return Patterns(self.files)
+
+    def selects(self, path: str) -> bool:
+        return (self.reads is None or type_of(path) in self.reads) and self._selection.match(path) is not None
+
+    def scan(self, document: Document, site: Site) -> Iterable[object]:
+        """Looks at one file, perhaps in another process. Yields Problems, Unseen things and facts for `conclude`."""
+        return ()
+
+    def conclude(self, facts: Facts, site: Site) -> Conclusions:
+        """Judges what only all the files together can tell."""
+        return ()
+
+    def control_gaps(self, subjects: set[str]) -> Iterable[Problem]:
+        """What the rule should have found on the control build, given the `subjects` that it did find."""
+        if not subjects:
+            advice = "make the rule match what the control build ships, or pass the build that has the fault"
+            yield Problem("control", "the rule does not fire on the control build, so its pass shows little", advice)
+
+    @property
+    def secrets(self) -> Sequence[Search]:
+        """What must appear in no output."""
+        return ()
+
+    @property
+    def is_fallback(self) -> bool:
+        """Whether the rule keeps quiet about a place that another rule of its kind reports."""
+        return False

@@ -1,0 +1,77 @@
+"""Types of option that several kinds share."""
+
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, ValidationInfo
+
+from artifactcheck.tree.contents import as_text
+from artifactcheck.tree.filetypes import patterns_for
+from artifactcheck.tree.patterns import Patterns
+
+
+def _key_of(field: str) -> str:
+    return field.replace("_", "-")
+
+
+class Table(BaseModel):
+    """A table of a policy file: no unknown keys, and no guessing at types."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True, alias_generator=_key_of)
+
+
+def _filled(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is empty")
+    return text
+
+
+def checked_glob(pattern: str) -> str:
+    try:
+        Patterns([pattern])
+    except ValueError:
+        raise ValueError(f"`{pattern}` is not a gitignore pattern that can match a file") from None
+    return pattern
+
+
+Text = Annotated[str, AfterValidator(_filled)]
+Globs = list[Annotated[Text, AfterValidator(checked_glob)]]
+
+
+def files_option(*types: str, patterns: tuple[str, ...] = ("*",)) -> Any:
+    return Field(patterns_for(*types) or list(patterns), description="Gitignore patterns, relative to the build.")
+
+
+class Entry(Table):
+    match: Text
+    name: str = Field("", description="What reports call it.")
+    help: str = Field("", description="The remedy for this entry.")
+
+    @property
+    def label(self) -> str:
+        return self.name or self.match
+
+
+def _as_entry(value: object) -> object:
+    if not isinstance(value, str | dict):
+        raise ValueError('write a string or { match = "...", name = "...", help = "..." }')
+    return {"match": value} if isinstance(value, str) else value
+
+
+Entries = list[Annotated[Entry, BeforeValidator(_as_entry, json_schema_input_type=str | Entry)]]
+
+
+class Attachment(NamedTuple):
+    """A file of the project that a policy names. The policy's loader reads it, so that no rule opens a file."""
+
+    name: str
+    text: bytes
+
+
+def _attach(name: object, info: ValidationInfo) -> Attachment:
+    if not isinstance(name, str):
+        raise ValueError("write the path of a file")
+    assert info.context
+    return Attachment(name, as_text(info.context["read"](info.field_name, name)))
+
+
+Attached = Annotated[Attachment, PlainValidator(_attach, json_schema_input_type=str)]

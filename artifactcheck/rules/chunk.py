@@ -1,0 +1,109 @@
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from pydantic import Field
+
+from artifactcheck.model.hashes import HASH, unhashed
+from artifactcheck.readers.document import Document
+from artifactcheck.readers.js.imports import package_imports_in
+from artifactcheck.readers.references import references_in
+from artifactcheck.readers.search import Search, literal
+from artifactcheck.readers.site import Site
+from artifactcheck.rules._base import Conclusions, Facts, Problem, Rule, Summary, Unseen
+from artifactcheck.rules._options import Globs, Text, files_option
+
+_WILDCARDS = {HASH: "([A-Za-z0-9_-]{8,32})", "**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
+_BUNDLE_IT = "let the bundler build it with its imports: `new Worker(new URL(…, import.meta.url))`, or Vite's `?worker`"
+_IMPORT_MAP = "<import map>"
+
+
+class Chunk(Rule):
+    """A chunk, such as a worker, ships under a hashed name, is used and can load.
+
+    A file matches `name`; it is not empty; another JS or HTML file names it or its hash outside a comment; and its
+    static imports resolve, transitively. In `name`, `*` is a glob and `[hash]` is 8 to 32 of `A-Za-z0-9_-`. A name
+    without `/` matches in any folder. `files` selects the files that may use the chunk.
+
+    Subject: `name`; for an import that does not resolve, the missing file.
+
+    ```toml
+    [rules.worker]
+    kind = "chunk"
+    name = "assets/map-worker-[hash].js"
+    ```
+    """
+
+    reads = ("js", "html")
+
+    files: Globs = files_option(*reads)
+    name: Text = Field(description="The chunk's path in the build.")
+
+    def scan(self, document: Document, site: Site) -> Iterator[str]:
+        """Yields the chunks that the document names."""
+        text = document.text
+        for path, search in _candidates(self.name, site).items():
+            # The search takes in the character before the name.
+            if path != document.path and any(not document.in_comment(start + 1) for start, _ in search.spans(text)):
+                yield path
+        if document.page and any(part.language == "importmap" for part in document.parts):
+            yield _IMPORT_MAP
+
+    def conclude(self, facts: Facts, site: Site) -> Conclusions:
+        candidates, named = _candidates(self.name, site), {path for found in facts.values() for path in found}
+        if not candidates:
+            stem = re.split(r"[-_.]?(?:\[hash\]|\*)", self.name.rpartition("/")[2])[0].lower()
+            near = next((path for path in site.tree.sizes if stem and stem in path.lower()), None)
+            yield Problem(
+                self.name, f"no file matches {self.name}" + (f"; the build has {near}" if near else ""), _BUNDLE_IT
+            )
+            return
+        used = [path for path in candidates if path in named]
+        yield Summary(", ".join(used))
+        for path in candidates:
+            if path in named:
+                yield from self._faults(path, site, _IMPORT_MAP in named)
+            elif used:
+                yield Unseen("file", f"matching {self.name} that nothing uses")
+            else:
+                advice = "it may be left from an older build: import it from the app, and build into an empty folder"
+                yield Problem(self.name, f"no script or page uses {path}", advice, path=path)
+
+    def _faults(self, chunk: str, site: Site, has_import_map: bool) -> Iterator[Problem | Unseen]:
+        waiting, seen = [chunk], {chunk}
+        while waiting:
+            document = site.open(waiting.pop())
+            if document.path == chunk and not document.raw.strip():
+                yield Problem(self.name, f"{chunk} is empty", _BUNDLE_IT, path=chunk)
+            if document.type != "js":
+                continue
+            for each in () if has_import_map else package_imports_in(document.parts[0].script):
+                message = f"{document.path} imports the package `{each.url}`, which a browser cannot resolve"
+                yield Problem(str(each.url), message, _BUNDLE_IT, (each.start, each.end), document.path)
+            for reference in references_in(document):
+                if reference.role not in ("import", "importScripts"):
+                    continue
+                target = site.resolve(document, reference)
+                if target.state in ("missing", "outside"):
+                    message = f"{document.path} imports {target.path}, which {site.explain(target)}"
+                    span = reference.start, reference.end
+                    yield Problem(unhashed(target.path), message, _BUNDLE_IT, span, document.path)
+                elif target.state != "found":
+                    yield Unseen("import", "from another host or built at run time")
+                elif target.path in site.tree.sizes and target.path not in seen:
+                    seen.add(target.path)
+                    waiting.append(target.path)
+
+
+@lru_cache(maxsize=32)
+def _candidates(name: str, site: Site) -> dict[str, Search]:
+    """The files that match `name`, each with a search for its own name or its hash."""
+    pieces = re.split(r"(\[hash\]|\*\*/|\*\*?)", re.sub(r"\A\.?/", "", name) if "/" in name else f"**/{name}")
+    pattern = re.compile("".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces), re.DOTALL)
+    found = {}
+    for path in site.tree.sizes:
+        stem, dot, extension = path.rpartition(".")
+        if match := pattern.fullmatch(path) or pattern.fullmatch(stem + dot + extension.lower()):
+            words = "|".join(map(literal, (path.rpartition("/")[2], *match.groups())))
+            found[path] = Search(rf"(?:^|[^A-Za-z0-9])(?:{words})(?:[^A-Za-z0-9]|$)")
+    return found

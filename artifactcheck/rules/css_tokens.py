@@ -1,0 +1,117 @@
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from coloraide import Color
+from pydantic import Field, model_validator
+
+from artifactcheck.model.wording import counted
+from artifactcheck.readers.colours import Written, colours_in
+from artifactcheck.readers.css import Sheet
+from artifactcheck.readers.document import Document
+from artifactcheck.readers.site import Site
+from artifactcheck.rules._base import Conclusions, Facts, Problem, Rule, Summary, Unseen
+from artifactcheck.rules._options import Attached, Globs, files_option
+
+_HALF_A_STEP = 0.51 / 255
+# Distances in Oklab, where one step of 8-bit green is about 0.003.
+_ROUNDED_DIGITS = 0.001
+_FALLBACK = 0.005
+
+
+class _Shade(NamedTuple):
+    rgb: list[float]
+    oklab: list[float]
+    is_perceptual: bool  # written in a space whose rounded digits do not land on 8-bit steps
+
+    @classmethod
+    def of(cls, colour: Color) -> Self:
+        rgb, oklab = (colour.convert(space).coords(nans=False) for space in ("srgb", "oklab"))
+        return cls(rgb, oklab, colour.space() not in ("srgb", "hsl", "hwb"))
+
+
+class _Token(NamedTuple):
+    label: str
+    shade: _Shade
+    fallbacks: list[_Shade]  # what tools write for older screens when the token lies outside their gamut
+
+    @classmethod
+    def of(cls, written: Written, colour: Color) -> Self:
+        gamuts = [gamut for gamut in ("srgb", "display-p3") if not colour.in_gamut(gamut)]
+        fitted = [colour.convert(gamut).fit(method=method) for gamut in gamuts for method in ("clip", "oklch-chroma")]
+        return cls(f"{written.property}: {written.text}", _Shade.of(colour), [_Shade.of(each) for each in fitted])
+
+    def equals(self, shade: _Shade) -> bool:
+        if all(abs(ours - theirs) <= _HALF_A_STEP for ours, theirs in zip(self.shade.rgb, shade.rgb, strict=True)):
+            return True
+        if shade.is_perceptual and math.dist(self.shade.oklab, shade.oklab) <= _ROUNDED_DIGITS:
+            return True
+        return any(math.dist(fallback.oklab, shade.oklab) <= _FALLBACK for fallback in self.fallbacks)
+
+
+class CssTokens(Rule):
+    """Every colour in the built CSS is a design token.
+
+    It reads style sheets, style elements and `style` attributes. Colours are compared as values, so `#FFFFFF`, `#fff`,
+    `white`, `rgb()`, `hsl()` and `oklch()` can all be one token, as can the fallback that a tool writes for a
+    wide-gamut token. A token with another alpha is still that token. `transparent` and `currentColor` always pass.
+    Selectors, URLs, strings and font or animation names are not colours. A finding names the nearest token.
+
+    Subject: the colour as hex, without its alpha.
+
+    ```toml
+    [rules.palette]
+    kind = "css-tokens"
+    tokens = "src/tokens.css"
+    ```
+    """
+
+    reads = ("css", "html", "svg")
+
+    files: Globs = files_option("css", "html")
+    tokens: Attached = Field(description="The style sheet that defines the colours.")
+
+    @model_validator(mode="after")
+    def _has_colours(self) -> Self:
+        if not self._tokens:
+            raise ValueError(f"the token sheet {self.tokens.name} defines no colour")
+        return self
+
+    @cached_property
+    def _tokens(self) -> list[_Token]:
+        found = colours_in(Sheet(self.tokens.text))
+        return [_Token.of(each, each.colour) for each in found if each.colour and each.colour.alpha() != 0]
+
+    @cached_property
+    def _strays(self) -> dict[str, tuple[str, str] | None]:
+        """For each spelling seen so far that is no token: its hex, and the nearest token."""
+        return {}
+
+    def _judge(self, colour: Color) -> tuple[str, str] | None:
+        shade = _Shade.of(colour)
+        if colour.alpha() == 0 or any(token.equals(shade) for token in self._tokens):
+            return None
+        nearest = min(self._tokens, key=lambda token: math.dist(token.shade.oklab, shade.oklab))
+        return colour.convert("srgb").to_string(hex=True, alpha=False, fit="clip"), nearest.label
+
+    def scan(self, document: Document, site: Site) -> Iterator[Problem | Unseen | int]:
+        """Also yields how many colours it compared."""
+        compared = 0
+        for part in document.parts:
+            for each in colours_in(part.sheet) if part.language == "css" else ():
+                if each.colour is None:
+                    yield Unseen("colour", "computed at run time")
+                    continue
+                compared += 1
+                if each.text not in self._strays:
+                    self._strays[each.text] = self._judge(each.colour)
+                if stray := self._strays[each.text]:
+                    message = f"{each.text} in `{each.property}` is no token; the nearest is `{stray[1]}`"
+                    advice = f"use a token, or add this colour to {self.tokens.name}"
+                    yield Problem(stray[0], message, advice, part.in_file(each.start, each.end))
+        yield compared
+
+    def conclude(self, facts: Facts, site: Site) -> Conclusions:
+        compared = sum(found[0] for found in facts.values())
+        yield Summary(f"{counted(compared, 'colour')} against {counted(len(self._tokens), 'token')}")

@@ -1,0 +1,79 @@
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Self
+
+from pydantic import Field, field_validator, model_validator
+
+from artifactcheck.model.hashes import unhashed
+from artifactcheck.readers.document import Document
+from artifactcheck.readers.search import Search
+from artifactcheck.readers.site import Site
+from artifactcheck.rules._base import Conclusions, Facts, Problem, Rule
+from artifactcheck.rules._options import Entries, Entry, checked_glob
+from artifactcheck.tree.patterns import Patterns
+
+_INLINE_MAP = Search(r"[#@]\s?sourceMappingURL=data:application/json[\w;=-]*,[A-Za-z0-9+/%]{20}")
+
+
+class Files(Rule):
+    """The right files ship, and no others.
+
+    Each `require` pattern matches a file, and no `forbid` pattern does. They are gitignore patterns: one without `/`
+    matches in any folder, and in `forbid` one that starts with `!` makes an exception.
+
+    Subject: the forbidden file or folder, or the `require` pattern.
+
+    ```toml
+    [rules.layout]
+    kind = "files"
+    require = ["/index.html", "/robots.txt"]
+    forbid = ["*.psd", { match = "stats.html", help = "write the bundle report elsewhere" }]
+    ```
+    """
+
+    require: Entries = Field([], description="Patterns that must each match a file.")
+    forbid: Entries = Field([], description="Patterns that must match no file.")
+    inline_maps: bool = Field(False, description="Also forbid source maps that are inlined in JS, CSS or HTML.")
+
+    @field_validator("require", "forbid")
+    @classmethod
+    def _are_patterns(cls, entries: list[Entry]) -> list[Entry]:
+        for entry in entries:
+            checked_glob(entry.match)
+        return entries
+
+    @model_validator(mode="after")
+    def _can_fail(self) -> Self:
+        if not self.require and not self.inline_maps and all(entry.match.startswith("!") for entry in self.forbid):
+            raise ValueError("it requires and forbids nothing, so it cannot fail")
+        return self
+
+    @cached_property
+    def _forbidden(self) -> Patterns:
+        return Patterns(entry.match for entry in self.forbid)
+
+    def scan(self, document: Document, site: Site) -> Iterator[Problem]:
+        path = document.path
+        if pattern := self._forbidden.match(path):
+            entry = next(entry for entry in self.forbid if entry.match == pattern)
+            culprit = self._culprit(path, pattern)
+            message = f"the build ships {entry.name}: {culprit}" if entry.name else f"the build ships {culprit}"
+            yield Problem(unhashed(culprit), message, entry.help or "keep it out of the build", group=pattern)
+        if self.inline_maps and document.type in ("js", "css", "html"):
+            for span in _INLINE_MAP.spans(document.text):
+                if document.in_comment(span[0]) or document.text.endswith(rb"\n//", 0, span[0]):
+                    advice = "turn off inline source maps for production: they publish your source code"
+                    yield Problem(unhashed(path), f"{path} holds an inline source map", advice, span, group="inline")
+                    break
+
+    def _culprit(self, path: str, pattern: str) -> str:
+        """All that lies in a forbidden folder has one cause."""
+        folders = (path[: slash.end()] for slash in re.finditer("/", path) if "*" not in pattern)
+        return next((folder for folder in folders if self._forbidden.match(folder) == pattern), path)
+
+    def conclude(self, facts: Facts, site: Site) -> Conclusions:
+        for entry in self.require:
+            if not any(map(Patterns([entry.match]).match, (*facts, *site.tree.ignored))):
+                advice = entry.help or "add it to the public folder, or to the bundler's entries"
+                yield Problem(entry.match, f"no file matches {entry.match}", advice, group=entry.match)

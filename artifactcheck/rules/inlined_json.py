@@ -1,0 +1,158 @@
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from pydantic import Field, JsonValue, model_validator
+
+from artifactcheck.readers import jsontext
+from artifactcheck.readers.data_urls import inlined_documents
+from artifactcheck.readers.document import Document, Part
+from artifactcheck.readers.js.brackets import TOP
+from artifactcheck.readers.js.literals import literal_around
+from artifactcheck.readers.js.values import Values
+from artifactcheck.readers.search import Search, Span
+from artifactcheck.readers.site import Site
+from artifactcheck.rules._base import Conclusions, Facts, Problem, Rule, Summary
+from artifactcheck.rules._options import Attached, Globs, Text, files_option
+
+_PLAIN_KEY = re.compile(r"\w[\w-]*", re.ASCII)
+_DESTRUCTURES = re.compile(rb"\}\s*=(?![=>])")
+
+
+class _Candidate(NamedTuple):
+    difference: str | None
+    likeness: int
+    span: Span
+
+
+class InlinedJson(Rule):
+    """A JSON value is inlined in the JS or HTML, not fetched.
+
+    The build carries a value equal to the JSON file `source`, or an object that holds `contains` and has `keys`. It
+    is compared as a value, in the forms that bundlers write: an object literal, minified or not; one split over
+    variables; `JSON.parse` of a string; a `data:` URL; a JSON script element. A failure names the first difference
+    from the nearest value.
+
+    Subject: `source`, or `contains`.
+
+    ```toml
+    [rules.style-inlined]
+    kind = "inlined-json"
+    contains = { version = 8, name = "Night" }
+    keys = ["sources", "layers"]
+    ```
+    """
+
+    reads = ("js", "html")
+
+    files: Globs = files_option(*reads)
+    source: Attached | None = Field(None, description="A JSON file whose whole value must ship.")
+    contains: dict[str, JsonValue] = Field({}, description="Keys and values that the object must hold.")
+    keys: list[Text] = Field([], description="Keys that the object must have, with any value.")
+
+    @model_validator(mode="after")
+    def _names_one_value(self) -> Self:
+        if bool(self.source) == bool(self.contains or self.keys):
+            raise ValueError("write either `source`, or `contains` and `keys`")
+        if self.source and not (isinstance(self._wanted, dict | list) and self._wanted):
+            raise ValueError(f"{self.source.name} must hold an object or an array that is not empty")
+        return self
+
+    @cached_property
+    def _wanted(self) -> object:
+        try:
+            return jsontext.parse(self.source.text) if self.source else self.contains
+        except ValueError as error:
+            raise ValueError(f"`source` is not JSON: {error}") from None
+
+    @cached_property
+    def _required(self) -> list[str]:
+        return [*self._wanted, *self.keys] if isinstance(self._wanted, dict) else []
+
+    @cached_property
+    def _anchors(self) -> list[Search]:
+        """Each ends inside the wanted value's outer brackets."""
+        plain = [key for key in self._required if _PLAIN_KEY.fullmatch(key)][:6]
+        patterns = [rf"""\b{key}\\*["'`]?\s*[:,}}]""" for key in plain]
+        return [Search(pattern) for pattern in patterns or [r"(?s)\{." if self._required else r"(?s)\[."]]
+
+    def scan(self, document: Document, site: Site) -> Iterator[_Candidate]:
+        """Yields the wanted value, or else the one that is most like it."""
+        nearest = None
+        for value, span in self._values_in(document):
+            if candidate := self._compared(value, span):
+                if candidate.difference is None:
+                    yield candidate
+                    return
+                if candidate.likeness > (nearest.likeness if nearest else 0):
+                    nearest = candidate
+        if nearest:
+            yield nearest
+
+    def _values_in(self, document: Document) -> Iterator[tuple[object, Span]]:
+        for part in document.parts:
+            if part.language == "js":
+                yield from ((value, part.in_file(*span)) for value, span in self._values_in_script(part))
+            elif part.language in ("json", "metadata"):
+                for value in jsontext.containers_in(jsontext.parse_or_unknown(part.text)):
+                    yield value, (part.start, part.end)
+        for inlined, inner in inlined_documents(document):
+            yield from ((value, (inlined.start, inlined.end)) for value, _ in self._values_in(inner))
+
+    def _values_in_script(self, part: Part) -> Iterator[tuple[object, Span]]:
+        text, seen, values = part.text, set[int](), None
+        for _, end in min((list(anchor.spans(text)) for anchor in self._anchors), key=len):
+            region = part.script.region_at(end - 1)
+            if region.kind in ("string", "template") and region.start not in seen:
+                literal = literal_around(part.script, region)
+                seen.update(literal.pieces)
+                if literal.text.lstrip().startswith((b"{", b"[")) and b"JSON" in text:
+                    for value in jsontext.containers_in(jsontext.parse_or_unknown(literal.text)):
+                        yield value, (literal.start, literal.end)
+            if region.kind == "code" or region.start == end - 1:
+                opener = part.brackets.enclosing(end - 1)
+                if opener != TOP and opener not in seen:
+                    seen.add(opener)
+                    values = values or Values(part.script, part.brackets)
+                    yield self._value_at(opener, part, values), (opener, part.brackets.closer(opener) + 1)
+
+    def _value_at(self, opener: int, part: Part, values: Values) -> object:
+        """Evaluates no more than it takes to compare."""
+        wanted, closer, bracket = self._wanted, part.brackets.closer(opener), part.text[opener : opener + 1]
+        if isinstance(wanted, list) and bracket == b"[" and len(list(part.brackets.items(opener))) == len(wanted):
+            return values.at((opener, closer + 1))
+        if isinstance(wanted, dict) and bracket == b"{" and not _DESTRUCTURES.match(part.text, closer):
+            members = values.members(opener)
+            if all(key in members for key in self._required):
+                return {key: values.at(span) if key in wanted else None for key, span in members.items()}
+        return None
+
+    def _compared(self, value: object, span: Span) -> _Candidate | None:
+        wanted, loosely = self._wanted, self.source is None
+        if isinstance(wanted, dict) and isinstance(value, dict) and all(key in value for key in self._required):
+            pairs = [(value[key], wanted[key]) for key in wanted]
+        elif isinstance(wanted, list) and isinstance(value, list) and len(value) == len(wanted):
+            pairs = list(zip(value, wanted, strict=True))
+        else:
+            return None
+        likeness = sum(jsontext.difference(*pair, loosely) is None for pair in pairs)
+        return _Candidate(jsontext.difference(value, wanted, loosely), likeness, span)
+
+    def conclude(self, facts: Facts, site: Site) -> Conclusions:
+        candidates = [(path, candidate) for path, found in facts.items() for candidate in found]
+        if holders := [path for path, candidate in candidates if candidate.difference is None]:
+            yield Summary(f"in {holders[0]}")
+            return
+        members = [*(f"{key} = {jsontext.shown(value)}" for key, value in self.contains.items()), *self.keys]
+        what = f"the value of {self.source.name}" if self.source else f"an object with {', '.join(members)}"
+        problem = Problem(
+            self.source.name if self.source else "contains",
+            f"no script or page carries {what}",
+            "import the JSON file instead of fetching it, so that the bundler inlines it",
+        )
+        if candidates:
+            path, nearest = max(candidates, key=lambda each: each[1].likeness)
+            message = f"{problem.message}; in the nearest value, {nearest.difference}"
+            problem = Problem(problem.subject, message, "build again, or import the right file", nearest.span, path)
+        yield problem

@@ -1,0 +1,97 @@
+import base64
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from artifactcheck.model.hashes import unhashed
+from artifactcheck.readers.data_urls import data_urls
+from artifactcheck.readers.document import Document
+from artifactcheck.readers.references import references_in
+from artifactcheck.readers.site import Site
+from artifactcheck.rules._base import Problem, Rule, Unseen
+from artifactcheck.tree.filetypes import extension_of
+from artifactcheck.tree.packed import unpacks_to
+
+_LFS_POINTER = re.compile(rb"(?:\xef\xbb\xbf)?version https://git-lfs\.github\.com/spec/v1\s")
+_HTML = re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)\b")
+_HASH = re.compile(r"(?i)(?<!\S)(sha(?:256|384|512))-([\w+/-]+)")
+_TYPESCRIPT = re.compile(r"(?i)(?<!\.d)\.[cm]?tsx?\Z")
+_TYPESCRIPT_TYPES = ("video/mp2t", "video/vnd.dlna.mpeg-tts", "text/typescript", "application/typescript")
+_COMPILE_IT = (
+    "write `new Worker(new URL('./w.ts', import.meta.url))` as one expression, so that the bundler compiles it"
+)
+
+
+class Integrity(Rule):
+    """Each file is what its name says.
+
+    - No Git LFS pointer ships in place of a file.
+    - Fonts, images and wasm are not empty. Neither they nor scripts and styles are an HTML error page.
+    - A `.gz` or `.br` beside a file unpacks to that file.
+    - An `integrity=` hash matches the shipped file, by the strongest algorithm that it lists.
+    - No worker or script is uncompiled TypeScript, as a file or as a `data:` URL.
+
+    Subject: the faulty file.
+
+    ```toml
+    [rules.intact]
+    kind = "integrity"
+    ```
+    """
+
+    def scan(self, document: Document, site: Site) -> Iterator[Problem | Unseen]:
+        path, is_binary = document.path, document.type in ("font", "image", "wasm")
+        head, plain = document.head(), path.rpartition(".")[0]
+        if _LFS_POINTER.match(head):
+            advice = "fetch the real file before the build: `git lfs pull`, or `lfs: true` in the checkout step"
+            yield Problem(unhashed(path), f"{path} is a Git LFS pointer, not the file", advice)
+        elif is_binary and not head:
+            yield Problem(unhashed(path), f"{path} is empty", "restore the file, or remove it")
+        elif (is_binary or document.type in ("js", "css")) and _HTML.match(head):
+            yield Problem(unhashed(path), f"{path} is an HTML page", "a download saved an error page: fetch it again")
+        elif extension_of(path) in ("gz", "br") and plain in site.tree.sizes:
+            if not unpacks_to(document, site.open(plain)):
+                advice = "compress as the last step of the build: servers send this copy in place of the file"
+                yield Problem(unhashed(path), f"{path} does not unpack to {plain}", advice)
+        elif document.type in ("js", "html"):
+            yield from _typescript(document, site)
+            yield from _outdated_hashes(document, site)
+
+
+def _typescript(document: Document, site: Site) -> Iterator[Problem]:
+    """`.ts` is also a video format, whose bytes are no text."""
+    for inlined in data_urls(document):
+        if inlined.media_type in _TYPESCRIPT_TYPES and inlined.content and b"\0" not in inlined.content:
+            message = "uncompiled TypeScript is inlined as a data: URL"
+            yield Problem(unhashed(document.path), message, _COMPILE_IT, (inlined.start, inlined.end))
+    for reference in references_in(document):
+        if reference.role in ("asset", "page") or not reference.url or "ts" not in reference.url.lower():
+            continue
+        path = site.resolve(document, reference).path
+        if _TYPESCRIPT.search(path) and path in site.tree.sizes and b"\0" not in site.open(path).head():
+            message = f"{path} is uncompiled TypeScript"
+            yield Problem(unhashed(path), message, _COMPILE_IT, (reference.start, reference.end))
+
+
+def _outdated_hashes(document: Document, site: Site) -> Iterator[Problem | Unseen]:
+    for offset, tag in document.page.tags if document.page else ():
+        if "integrity" not in tag.attributes or tag.name not in ("script", "link") or not tag.urls:
+            continue
+        hashes = [(name.lower(), value) for name, value in _HASH.findall(tag.attributes["integrity"])]
+        target = site.resolve_from(site.folder_of(document), tag.urls[0].url)
+        if not hashes or target.path not in site.tree.sizes:
+            yield Unseen("`integrity=` attribute", "with no hash, or for a file outside the build")
+            continue
+        strongest = max(hashes)[0]
+        actual = _digest(site, target.path, strongest)
+        if (strongest, actual.rstrip("=")) not in [
+            (name, value.replace("-", "+").replace("_", "/")) for name, value in hashes
+        ]:
+            message = f"the `integrity=` hash of {target.path} is outdated, so browsers refuse the file"
+            advice = f"compute it after the last step that changes the file; it is now {strongest}-{actual}"
+            yield Problem(unhashed(target.path), message, advice, (offset, offset + tag.size))
+
+
+@lru_cache(maxsize=1024)
+def _digest(site: Site, path: str, algorithm: str) -> str:
+    return base64.b64encode(site.open(path).digest(algorithm)).decode()

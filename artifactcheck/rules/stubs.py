@@ -1,0 +1,54 @@
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from artifactcheck.model.hashes import unhashed
+from artifactcheck.readers.document import Document
+from artifactcheck.readers.js.globals import Replacements
+from artifactcheck.readers.site import Site
+from artifactcheck.rules._base import Problem, Rule
+from artifactcheck.rules._options import Globs, files_option
+
+
+def _checked_name(name: str) -> str:
+    if not name.replace("$", "_").isidentifier():
+        raise ValueError(f"`{name}` is not the bare name of a global, such as `fetch`")
+    return name
+
+
+class Stubs(Rule):
+    """No script replaces a global, such as `fetch`.
+
+    It finds a write to `window`, `self` or `globalThis` by dot, bracket, `Object.defineProperty` or `Object.assign`.
+    A polyfill that assigns only when the global is missing is no stub. Healthy libraries wrap `fetch`, so the default
+    `files` is HTML; add `*.js` if your bundler moves inline scripts into the bundle, as Vite does with modules.
+
+    Subject: the global and the file, as in `fetch in index.html`.
+
+    ```toml
+    [rules.no-stubs]
+    kind = "stubs"
+    globals = ["fetch", "XMLHttpRequest"]
+    ```
+    """
+
+    reads = ("html", "js", "svg")
+
+    files: Globs = files_option("html")
+    globals: list[Annotated[str, AfterValidator(_checked_name)]] = Field(
+        ["fetch"], min_length=1, description="Globals that no script may replace."
+    )
+
+    @cached_property
+    def _replacements(self) -> dict[str, Replacements]:
+        return {name: Replacements(name) for name in self.globals}
+
+    def scan(self, document: Document, site: Site) -> Iterator[Problem]:
+        advice = "move the stub into a test harness, or behind a build-time flag"
+        for part in document.parts:
+            for name, replacements in self._replacements.items() if part.language == "js" else ():
+                for span in replacements.find(part):
+                    subject = f"{name} in {unhashed(document.path)}"
+                    yield Problem(subject, f"a script replaces the global `{name}`", advice, part.in_file(*span))

@@ -1,0 +1,103 @@
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from artifactcheck.readers.document import Document
+from artifactcheck.readers.search import Span, literal
+from artifactcheck.readers.site import Site
+from artifactcheck.readers.sourcemaps import SourceMap, map_of, map_path, read_map
+from artifactcheck.rules._base import Conclusions, Facts, Problem, Unseen
+from artifactcheck.rules._markers import MarkerRule, Markers
+from artifactcheck.rules._options import Entries, Globs, files_option
+from artifactcheck.tree.filetypes import type_of
+from artifactcheck.tree.patterns import Patterns
+
+_WORD_BYTE = re.compile(rb"[\w$]")
+_KEEP_OUT = "import it only behind a build-time flag, such as `import.meta.env.DEV`, so that the bundler drops it"
+_BROKEN_MAP = Unseen("source map", "that could not be read, for `modules`")
+
+
+class Symbols(MarkerRule):
+    """No forbidden name or module ships.
+
+    No name in `forbid` stands as a whole word in JS or HTML, outside comments. Minifiers rename functions but keep
+    strings and property names, so forbid those, and set `control = true` to see each name fire on a build that has
+    it. Where source maps ship, no entry of their `sources` matches `modules`, whatever the code was renamed to.
+    `sourcesContent` is no evidence, since it also holds code that was removed.
+
+    Subject: the name, or the module.
+
+    ```toml
+    [rules.no-mocks]
+    kind = "symbols"
+    forbid = ["__MOCK_API__", { match = "fakeClock", help = "import the real clock" }]
+    modules = ["**/src/mock/**"]
+    ```
+    """
+
+    reads = ("js", "html", "svg", "css", "json")
+
+    files: Globs = files_option("js", "html")
+    forbid: Entries = Field([], description="Names that must not ship.")
+    modules: Globs = Field([], description="Gitignore patterns for source files that must not be bundled.")
+
+    @model_validator(mode="after")
+    def _can_fail(self) -> Self:
+        if not self.forbid and not self.modules:
+            raise ValueError("it has neither `forbid` nor `modules`, so it cannot fail")
+        return self
+
+    @cached_property
+    def _names(self) -> Markers:
+        return Markers([literal(entry.match) for entry in self.forbid])
+
+    @cached_property
+    def _modules(self) -> Patterns:
+        return Patterns(self.modules)
+
+    def counts(self, text: bytes, span: Span) -> bool:
+        start, end = span
+        follows_escape = text.endswith((rb"\n", rb"\t", rb"\r"), 0, start)
+        joined_before = start and _WORD_BYTE.match(text, start - 1) and _WORD_BYTE.match(text, start)
+        joined_after = _WORD_BYTE.match(text, end - 1) and _WORD_BYTE.match(text, end)
+        return not joined_after and (follows_escape or not joined_before)
+
+    def scan(self, document: Document, site: Site) -> Iterator[Problem | Unseen | str]:
+        """Also yields the path of the source map that it read."""
+        for hit in self.hits(self._names, document):
+            entry = self.forbid[hit.entry]
+            what = f"{entry.name} (`{entry.match}`)" if entry.name else f"`{entry.match}`"
+            yield Problem(entry.label, f"the build ships {what}", entry.help or _KEEP_OUT, hit.span, group=entry.label)
+        if self.modules and document.type == "js":
+            if path := map_path(document, site):
+                yield path
+                yield from self._forbidden_modules(map_of(document, site), document.path)
+            else:
+                yield Unseen("script", "with no source map, for `modules`")
+
+    def conclude(self, facts: Facts, site: Site) -> Conclusions:
+        """Hidden source maps may lie anywhere, with no link to them."""
+        read = {path for found in facts.values() for path in found}
+        for path in site.tree.sizes if self.modules else ():
+            if type_of(path) == "map" and path not in read and path[: -len(".map")] not in site.tree.sizes:
+                yield from self._forbidden_modules(read_map(site.open(path)), path)
+
+    def _forbidden_modules(self, source_map: SourceMap | None, path: str) -> Iterator[Problem | Unseen]:
+        if source_map is None:
+            yield _BROKEN_MAP
+            return
+        for module in source_map.modules():
+            if pattern := self._modules.match(module.source):
+                message = f"the build ships the module {module.source}"
+                yield Problem(module.source, message, _KEEP_OUT, path=path, group=pattern, origin=module)
+
+    def control_gaps(self, subjects: set[str]) -> Iterator[Problem]:
+        advice = "a minifier may have renamed it: forbid a string or a property name of that code instead"
+        for entry in self.forbid:
+            if entry.label not in subjects:
+                yield Problem(f"control: {entry.label}", f"`{entry.match}` is not in the control build either", advice)
+        if not self.forbid:
+            yield from super().control_gaps(subjects)

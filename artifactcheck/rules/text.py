@@ -1,0 +1,101 @@
+import hashlib
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from artifactcheck.readers.document import Document
+from artifactcheck.readers.search import Search, literal
+from artifactcheck.readers.site import Site
+from artifactcheck.rules._base import Conclusions, Facts, Problem
+from artifactcheck.rules._markers import MarkerRule, Markers
+from artifactcheck.rules._options import Entries, Entry, Globs, files_option
+
+
+class Text(MarkerRule):
+    """Text is absent from the build, or present in it.
+
+    No entry of `forbid` occurs in a selected file, and each entry of `require` occurs in at least one, outside
+    comments. With `regex = true`, entries are RE2 patterns, which take linear time and have no look-around or
+    back-references. With `redact = true`, what `forbid` matches appears in no output, not even in another rule's excerpt.
+
+    Subject: the entry's name; under `redact`, with a short digest of the match.
+
+    ```toml
+    [rules.no-staging]
+    kind = "text"
+    regex = true
+    forbid = [{ match = 'staging-[0-9]+', name = "a staging server" }]
+    ```
+    """
+
+    files: Globs = files_option("html", "js", "css", "json", "svg")
+    regex: bool = Field(False, description="Read the entries as RE2 patterns.")
+    redact: bool = Field(False, description="Hide what `forbid` matches in every output.")
+    forbid: Entries = Field([], description="Text that must occur nowhere.")
+    require: Entries = Field([], description="Text that must occur somewhere.")
+    unless: Entries = Field([], description="A forbidden match that holds one of these, such as `EXAMPLE`, passes.")
+
+    @field_validator("forbid", "require", "unless")
+    @classmethod
+    def _compile(cls, entries: list[Entry], info: ValidationInfo) -> list[Entry]:
+        faults = []
+        for entry in entries if info.data.get("regex") else ():
+            try:
+                if Search(entry.match).occurs_in(b""):
+                    faults.append(f"the regex `{entry.match}` also matches empty text")
+            except ValueError as error:
+                faults.append(f"`{entry.match}` is not an RE2 regex: {error}")
+        if faults:
+            raise ValueError("; ".join(faults))
+        return entries
+
+    @model_validator(mode="after")
+    def _can_fail(self) -> Self:
+        if not self.forbid and not self.require:
+            raise ValueError("it has neither `forbid` nor `require`, so it cannot fail")
+        return self
+
+    def _markers(self, entries: list[Entry]) -> Markers:
+        return Markers([entry.match if self.regex else literal(entry.match) for entry in entries])
+
+    @cached_property
+    def _forbidden(self) -> Markers:
+        return self._markers(self.forbid)
+
+    @cached_property
+    def _required(self) -> Markers:
+        return self._markers(self.require)
+
+    @cached_property
+    def _excuses(self) -> Markers:
+        return self._markers(self.unless)
+
+    @property
+    def secrets(self) -> Sequence[Search]:
+        return self._forbidden.each if self.redact else ()
+
+    def scan(self, document: Document, site: Site) -> Iterator[Problem | int]:
+        """Also yields the number of each required entry that it finds."""
+        for hit in self.hits(self._forbidden, document):
+            if self._excuses.any and self._excuses.any.occurs_in(hit.text):
+                continue
+            entry = self.forbid[hit.entry]
+            name = subject = entry.label
+            what = entry.name or f"`{entry.match}`"
+            if self.redact:
+                name = what = entry.name or f"forbidden text {hit.entry + 1}"
+                subject = f"{name} {hashlib.sha256(hit.text).hexdigest()[:8]}"
+            advice = entry.help or "remove it from the sources, or keep it behind a build-time flag"
+            yield Problem(subject, f"the build ships {what}", advice, hit.span, group=name)
+        yield from {hit.entry for hit in self.hits(self._required, document)}
+
+    def conclude(self, facts: Facts, site: Site) -> Conclusions:
+        found = {number for each in facts.values() for number in each}
+        for number, entry in enumerate(self.require):
+            if number not in found:
+                advice = entry.help or "check that the code which holds it is imported, and is not in a comment"
+                yield Problem(
+                    entry.label, f"no file holds {entry.name or f'`{entry.match}`'}", advice, group=entry.label
+                )

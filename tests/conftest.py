@@ -1,0 +1,69 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+import artifactcheck
+
+PAGE = "<!doctype html><title>t</title>"
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs(*programs): skip without these programs, but fail in CI")
+    os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+    for name in [name for name in os.environ if name.startswith("GITHUB_") or name in ("NO_COLOR", "FORCE_COLOR")]:
+        del os.environ[name]
+
+
+def pytest_runtest_setup(item):
+    missing = [name for marker in item.iter_markers("needs") for name in marker.args if not shutil.which(name)]
+    if missing:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {', '.join(missing)} on PATH")
+
+
+class Project:
+    """A scratch repository that is the working directory."""
+
+    def __init__(self, root):
+        self.root = root
+        (root / ".git").mkdir()
+
+    def write(self, files):
+        for name, content in files.items():
+            path = Path(os.path.normpath(self.root / name))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def build(self, files=None, policy=None, folder="dist"):
+        """Writes `files` and a page into the build; a name that starts with ../ lies beside it."""
+        self.write({f"{folder}/{name}": body for name, body in ({"index.html": PAGE} | (files or {})).items()})
+        if policy is not None:
+            self.write({"artifactcheck.toml": policy})
+
+    def check(self, files=None, policy=None, **options):
+        self.build(files, policy)
+        return artifactcheck.check("dist", **options)
+
+    def rule(self, kind, options="", files=None, **more):
+        """The report of a policy with one rule, R."""
+        return self.check(files, f'[rules.R]\nkind = "{kind}"\n{options}\n', **more)
+
+    def run(self, *arguments, env=None):
+        command = [sys.executable, "-m", "artifactcheck", *arguments]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | (env or {}))
+        assert "Traceback" not in done.stderr
+        return done
+
+    def json(self, *arguments):
+        return json.loads(self.run(*arguments, "--format", "json").stdout)
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Project(tmp_path)
