@@ -7,10 +7,9 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from samples import PAGE
 
 import artifactcheck
-
-PAGE = "<!doctype html><title>t</title>"
 
 
 def pytest_configure(config):

@@ -24,7 +24,7 @@ def _overview(version: Version = False) -> None:
 
 
 # `check` reports unknown options itself, so that it can still rewrite its output files.
-app.command(context_settings={"ignore_unknown_options": True})(check.check)
+app.command(cls=check.CheckCommand, context_settings={"ignore_unknown_options": True})(check.check)
 for _command in (init.init, hosts.hosts, diff.diff, explain.explain):
     app.command()(_command)
 

@@ -1,6 +1,10 @@
-from typing import Annotated
+import os
+from contextlib import suppress
+from itertools import pairwise
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from artifactcheck.cli.options import Jobs, PolicyName, Version, job_count
 from artifactcheck.cli.outputs import Outputs
@@ -11,9 +15,26 @@ from artifactcheck.model.errors import ArtifactCheckError, suggest
 from artifactcheck.policy.discovery import find_policy
 
 
+class CheckCommand(TyperCommand):
+    """Options that cannot be parsed end as any other bad usage does: the output files are still rewritten."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, list(args))
+        except typer.TyperException as error:
+            words = [each for word in args for each in (word.split("=", 1) if word.startswith("--") else [word])]
+            outputs = Outputs("text")
+            with suppress(ArtifactCheckError):
+                outputs.add([value for option, value in pairwise(words) if option == "--output"])
+            with ending_cleanly(tell=outputs.send_error):
+                outputs.keep_out_of(*words)
+                raise ArtifactCheckError(str(error), "See --help.") from None
+            raise
+
+
 def _only_folder(words: list[str], context: typer.Context) -> str | None:
     for word in words:
-        if word.startswith("-"):
+        if word.startswith("-") and not os.path.isdir(word):
             known = [name for parameter in context.command.params for name in parameter.opts if name.startswith("--")]
             raise ArtifactCheckError(f"there is no option {word}; {suggest(word.partition('=')[0], known)}")
     if len(words) > 1:

@@ -10,6 +10,6 @@ def explain(
     name: Annotated[str | None, typer.Argument(metavar="NAME", help="With none, the list of names.")] = None,
     schema: Annotated[bool, typer.Option("--schema", help="Print the JSON Schema of policy files.")] = False,
 ) -> None:
-    """Print the manual of a kind of rule, or a built-in policy, rule or host list."""
+    """Print the manual of a kind, or a built-in policy, rule or list."""
     with ending_cleanly():
         finish(manual.json_schema() if schema else manual.explain(name))

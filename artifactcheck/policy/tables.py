@@ -15,7 +15,7 @@ FILE_NAME = "artifactcheck.toml"
 
 
 def checked_base(base: str) -> str | None:
-    """`/app/` for `app`, `/app` or `/app/`. A relative base, as Vite's `./`, says nothing of where the build is served."""
+    """`/app/` for `app`, `/app` or `/app/`. A relative base, as Vite's `./`, does not say where it is served."""
     if "//" in base or re.search(r"[:?#\\]|\.\.", base):
         raise ValueError(f"`{base}` is not a base path; write the path alone, as in /app/")
     if base in ("", ".", "./"):
@@ -49,7 +49,7 @@ class PolicyFile(Table):
     dist: Text | None = Field(None, description="The build to check when the command names none.")
     build: Build | None = None
     rules: dict[str, dict[str, Any]] = Field({}, description="Each table's name is a rule's id.")
-    waivers: list[Waiver] = []
+    waivers: list[Waiver] = Field([], description="Findings that are accepted, each with its reason.")
 
 
 class Source(NamedTuple):

@@ -35,7 +35,8 @@ _SLASH = r"(?:\\{0,8}/|\\{1,8}(?:u002[fF]|x2[fF]|u\{0*2[fF]\}|0?57))"
 _HITS = Search(rf"""(?:^|[^A-Za-z0-9+/]|\\[nrt]|\\u003[aA]|\\x3[aA]){_SLASH}{_SLASH}[^\s/*#@]|/["'`]\s*\+\s*["'`]/""")
 _HELD_SLASH = re.compile(_SLASH.encode())
 _URL = re.compile(
-    rb"""(?:/|\\(?:\\{0,7}/|\\{0,7}u002[fF]))%(slash)s(?>(?:[^\s"'`<>\\(),;|^?#]++|%(slash)s|[,;](?![\s"']|\w*:?//))+)"""
+    rb"""(?:/|\\(?:\\{0,7}/|\\{0,7}u002[fF]))%(slash)s"""
+    rb"""(?>(?:[^\s"'`<>\\(),;|^?#&]++|%(slash)s|[,;](?![\s"']|\w*:?//)|&(?!quot;|apos;|[lg]t;|#))+)"""
     % {b"slash": _SLASH.encode()}
 )
 _SCHEME = re.compile(rb"(?i)(?:https?|wss?|\xff|\}):\Z")

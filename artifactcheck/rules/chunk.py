@@ -77,7 +77,10 @@ class Chunk(Rule):
                 yield Problem(self.name, f"{chunk} is empty", _BUNDLE_IT, path=chunk)
             if document.type != "js":
                 continue
-            for each in () if has_import_map else package_imports_in(document.parts[0].script):
+            for each in package_imports_in(document.parts[0].script):
+                if has_import_map:
+                    yield Unseen("import", "of a package, which is left to the import map")
+                    continue
                 message = f"{document.path} imports the package `{each.url}`, which a browser cannot resolve"
                 yield Problem(str(each.url), message, _BUNDLE_IT, (each.start, each.end), document.path)
             for reference in references_in(document):

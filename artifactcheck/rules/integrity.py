@@ -40,14 +40,14 @@ class Integrity(Rule):
     """
 
     def scan(self, document: Document, site: Site) -> Iterator[Problem | Unseen]:
-        path, is_binary = document.path, document.type in ("font", "image", "wasm")
+        path, is_asset = document.path, document.type in ("font", "image", "svg", "wasm")
         head, plain = document.head(), path.rpartition(".")[0]
         if _LFS_POINTER.match(head):
             advice = "fetch the real file before the build: `git lfs pull`, or `lfs: true` in the checkout step"
             yield Problem(unhashed(path), f"{path} is a Git LFS pointer, not the file", advice)
-        elif is_binary and not head:
+        elif is_asset and not head:
             yield Problem(unhashed(path), f"{path} is empty", "restore the file, or remove it")
-        elif (is_binary or document.type in ("js", "css")) and _HTML.match(head):
+        elif (is_asset or document.type in ("js", "css")) and _HTML.match(head):
             yield Problem(unhashed(path), f"{path} is an HTML page", "a download saved an error page: fetch it again")
         elif extension_of(path) in ("gz", "br") and plain in site.tree.sizes:
             if not unpacks_to(document, site.open(plain)):

@@ -15,7 +15,9 @@ from artifactcheck.rules._options import Entries, Globs, files_option
 from artifactcheck.tree.filetypes import type_of
 from artifactcheck.tree.patterns import Patterns
 
-_WORD_BYTE = re.compile(rb"[\w$]")
+# Latin, Greek and Cyrillic letters join a word. Scripts that are written without spaces do not.
+_LETTER = rb"(?:[\w$]|(?!\xc3[\x97\xb7])[\xc3-\xd3][\x80-\xbf])"
+_STARTS_WITH_LETTER, _ENDS_WITH_LETTER = re.compile(_LETTER), re.compile(_LETTER + rb"\Z")
 _KEEP_OUT = "import it only behind a build-time flag, such as `import.meta.env.DEV`, so that the bundler drops it"
 _BROKEN_MAP = Unseen("source map", "that could not be read, for `modules`")
 
@@ -59,10 +61,11 @@ class Symbols(MarkerRule):
         return Patterns(self.modules)
 
     def counts(self, text: bytes, span: Span) -> bool:
-        start, end = span
-        follows_escape = text.endswith((rb"\n", rb"\t", rb"\r"), 0, start)
-        joined_before = start and _WORD_BYTE.match(text, start - 1) and _WORD_BYTE.match(text, start)
-        joined_after = _WORD_BYTE.match(text, end - 1) and _WORD_BYTE.match(text, end)
+        follows_escape = text.endswith((rb"\n", rb"\t", rb"\r"), 0, span[0])
+        joined_before, joined_after = (
+            _ENDS_WITH_LETTER.search(text, max(0, edge - 2), edge) and _STARTS_WITH_LETTER.match(text, edge)
+            for edge in span
+        )
         return not joined_after and (follows_escape or not joined_before)
 
     def scan(self, document: Document, site: Site) -> Iterator[Problem | Unseen | str]:

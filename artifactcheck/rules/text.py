@@ -18,7 +18,7 @@ class Text(MarkerRule):
 
     No entry of `forbid` occurs in a selected file, and each entry of `require` occurs in at least one, outside
     comments. With `regex = true`, entries are RE2 patterns, which take linear time and have no look-around or
-    back-references. With `redact = true`, what `forbid` matches appears in no output, not even in another rule's excerpt.
+    back-references. With `redact = true`, what `forbid` matches appears in no output, even as part of an excerpt.
 
     Subject: the entry's name; under `redact`, with a short digest of the match.
 

@@ -16,6 +16,7 @@ from artifactcheck.readers.search import Span
 
 _NAME = rb"[\w$\x80-\xff]++"
 _KEY = re.compile(rb"(?:[\w$\x80-\xff]|\\u[0-9a-fA-F]{4})++")
+_ASYNC = re.compile(rb"async\s++(?=\w)")
 _ASSIGNMENT = re.compile(rb"(?<![\w$.\x80-\xff])(%s)\s*+=(?![=>])" % _NAME)
 _NEAREST_ASSIGNMENTS = 50
 
@@ -35,7 +36,7 @@ class Values:
     def _members(self, opener: int) -> Iterator[tuple[str, Span]]:
         text = self._script.text
         for start, end in self._brackets.items(opener):
-            start = end_of(SPACE, text, start)
+            start = end_of(_ASYNC, text, end_of(SPACE, text, start))
             if quoted := literal_at(self._script, start):
                 key, after = quoted.text.decode(errors="replace"), quoted.end
             else:
@@ -46,6 +47,8 @@ class Values:
                 yield key, (after + 1, end)
             elif after >= end > start:
                 yield key, (start, end)
+            elif text.startswith(b"(", after):
+                yield key, (after, end)
 
     def at(self, span: Span, depth: int = 0) -> object:
         """The value of the expression in `span`, with UNKNOWN for each part that takes running it."""

@@ -1,0 +1,71 @@
+import pytest
+from samples import PAGE, subjects
+
+
+def check(project, code, options=""):
+    return project.rule("stubs", options, {"index.html": f"{PAGE}<script>{code}</script>"})
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "window.fetch=f",
+        "self . fetch\n  = async () => 1",
+        "globalThis[`fetch`]=f",
+        "window.self.fetch=f",
+        "const real=window.fetch;window.fetch=(...a)=>real(...a)",
+        "window.fetch=window.fetch.bind(window)&&f",
+        "Object.defineProperty(window,'fetch',{value:f})",
+        "Object.assign(globalThis,{a:1,fetch:f})",
+        "Object.assign(window,{fetch(){}})",
+        "Object.assign(window,{async fetch(u){return 1}})",
+        "Reflect.set(self,'fetch',f)",
+        "if(window.fetch)window.fetch=f",
+        "window.fetch&&(window.fetch=f)",
+        "if(!window.Promise){window.fetch=f}",
+        "if(!window.fetch){p()}window.fetch=f",
+        "if(!window.fetch)p();else window.fetch=f",
+        "window.fetch||(window.fetch=p),window.fetch=f",
+    ],
+)
+def test_a_stub_is_found(project, code):
+    assert subjects(check(project, code)) == ["fetch in index.html"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "if(window.fetch===f||window.fetch==g)go()",
+        "api.fetch=f;window.fetchUser=f;window.api.fetch=f;mywindow.fetch=f",
+        "// window.fetch=f",
+        'log("window.fetch=f")',
+        "function Store(){var self=this;self.fetch=f}",
+        "Object.assign(window,{a:{fetch:f}})",
+        "if(!window.fetch)window.fetch=p",
+        "if (!('fetch' in window)) { load(); window.fetch = p }",
+        "if (typeof window.fetch !== 'function') window.fetch = p",
+        "if (typeof fetch === 'undefined') { self.fetch = p }",
+        '"undefined"==typeof self.fetch&&(self.fetch=p)',
+        'typeof globalThis.fetch>"u"&&(globalThis.fetch=p)',
+        "self.fetch||(self.fetch=p,self.Headers=h)",
+        "self.fetch||(self.Headers=h,self.fetch=p)",
+        "window.fetch=window.fetch||p",
+        "window.fetch??=p;window.fetch||=p",
+        "if(window.fetch){ok()}else{window.fetch=p}",
+        "(function(){if(self.fetch)return;self.fetch=p})()",
+        "if(!window.fetch)Object.defineProperty(window,'fetch',{value:p})",
+    ],
+)
+def test_a_polyfill_or_other_code_is_no_stub(project, code):
+    assert subjects(check(project, code)) == []
+
+
+def test_other_globals_can_be_named(project):
+    report = check(project, "window.fetch=f;window.XMLHttpRequest=X", 'globals = ["XMLHttpRequest"]')
+    assert subjects(report) == ["XMLHttpRequest in index.html"]
+
+
+def test_scripts_are_read_only_when_files_names_them(project):
+    files = {"a-C3IQ0GJt.js": "window.fetch=f"}
+    assert project.rule("stubs", "", files).ok
+    assert subjects(project.rule("stubs", 'files = ["*.js"]', files)) == ["fetch in a-[hash].js"]

@@ -1,0 +1,129 @@
+"""The example's committed builds get the documented verdicts, and its hooks work with the real Vite."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+EXAMPLE = REPOSITORY / "examples"
+RULES = ["BA1", "BA2", "BA3", "BA4", "BA5", "BA6", "budget", "manifest", "colours"]
+ALL_PASS = dict.fromkeys(RULES, "pass")
+OUTPUTS = shutil.ignore_patterns("dist", "dist-harness", "node_modules", "package-lock.json", "report.html", "*.tar.gz")
+
+needs_build_tools = pytest.mark.needs("node", "npm", "make")
+
+
+def run(folder: Path, *command: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
+
+
+def check(*arguments: str) -> tuple[int, dict]:
+    result = run(REPOSITORY, sys.executable, "-m", "artifactcheck", *arguments, "--format", "json")
+    assert result.returncode in (0, 1), result.stderr
+    return result.returncode, json.loads(result.stdout)
+
+
+def statuses(report: dict) -> dict[str, str]:
+    return {rule["id"]: rule["status"] for rule in report["rules"]}
+
+
+def contents(folder: Path) -> dict[str, bytes]:
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def assert_passed(result: subprocess.CompletedProcess[str]) -> None:
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "artifactcheck: OK" in result.stdout
+
+
+def assert_stopped_by(rule: str, result: subprocess.CompletedProcess[str]) -> None:
+    assert result.returncode != 0
+    assert f"error[{rule}]" in result.stdout, result.stdout + result.stderr
+
+
+def replace_in(source: Path, old: str, new: str) -> None:
+    source.write_text(source.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+
+
+def plant_cdn_url(app: Path) -> None:
+    replace_in(app / "src/main.js", '"/islands.json"', '"https://unpkg.com/islands@1.0.0/islands.json"')
+
+
+@pytest.fixture(scope="module")
+def node_modules(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    folder = tmp_path_factory.mktemp("vite")
+    shutil.copy(EXAMPLE / "package.json", folder)
+    result = run(folder, "npm", "install", "--no-audit", "--no-fund")
+    assert result.returncode == 0, result.stderr
+    return folder / "node_modules"
+
+
+@pytest.fixture
+def app(tmp_path: Path, node_modules: Path) -> Path:
+    """The example's sources, installed but not yet built."""
+    folder = tmp_path / "app"
+    shutil.copytree(EXAMPLE, folder, ignore=OUTPUTS)
+    (folder / "node_modules").symlink_to(node_modules)
+    return folder
+
+
+def test_the_production_build_passes_every_rule():
+    exit_code, report = check("examples/dist", "--strict")
+    assert (exit_code, statuses(report)) == (0, ALL_PASS)
+
+
+def test_the_harness_build_fails_only_the_mock_rules():
+    exit_code, report = check("examples/dist-harness")
+    assert (exit_code, statuses(report)) == (1, ALL_PASS | {"BA5": "fail", "BA6": "fail"})
+    symbols = {finding["subject"] for finding in report["findings"] if finding["rule"] == "BA5"}
+    assert symbols == {"installMockWebApp", "__ARAHARAH_MOCK__"}
+
+
+def test_the_mock_rules_fire_on_the_control():
+    exit_code, report = check("examples/dist", "--control", "examples/dist-harness")
+    assert (exit_code, statuses(report)) == (0, ALL_PASS)
+    assert [rule["id"] for rule in report["rules"] if rule["fires_on_control"]] == ["BA5", "BA6"]
+
+
+@needs_build_tools
+def test_the_release_script_rebuilds_the_committed_builds(app: Path):
+    assert_passed(run(app, "npm", "run", "release"))
+    assert (app / "report.html").is_file()
+    for build in ("dist", "dist-harness"):
+        assert contents(app / build) == contents(EXAMPLE / build), f"run `npm run release` and commit examples/{build}"
+
+
+@needs_build_tools
+def test_the_postbuild_hook_stops_a_faulty_build(app: Path):
+    assert_passed(run(app, "npm", "run", "build"))
+    assert contents(app / "dist") == contents(EXAMPLE / "dist")
+
+    plant_cdn_url(app)
+    assert_stopped_by("BA1", run(app, "npm", "run", "build"))
+
+
+@needs_build_tools
+def test_an_import_of_the_mock_is_caught_after_minifying(app: Path):
+    replace_in(app / "src/main.js", "import style", 'import "./mock/harness.js";\nimport style')
+    result = run(app, "npm", "run", "build")
+    assert_stopped_by("BA5", result)
+    assert_stopped_by("BA6", result)
+
+
+@needs_build_tools
+def test_make_stops_a_faulty_build_and_leaves_no_target(app: Path):
+    assert_passed(run(app, "make"))
+    with tarfile.open(app / "site.tar.gz") as archive:
+        assert "./index.html" in archive.getnames()
+    assert run(app, "make", "--question").returncode == 0
+
+    plant_cdn_url(app)
+    # Some makes compare whole seconds, and the edit may share one with the archive.
+    assert_stopped_by("BA1", run(app, "make", "--what-if=src/main.js"))
+    assert not (app / "site.tar.gz").exists()
+    assert_stopped_by("BA1", run(app, "make"))
