@@ -50,6 +50,8 @@ _CODE_LOADS = re.compile(
     rb"""|\.open ?\( ?["'`](?i:get|post|put|patch|delete|head)["'`] ?, ?)\Z""" % (_CALL, _CONSTRUCTOR)
 )
 _CODE_MENTIONS = re.compile(rb"""(?:NS ?\(|(?:\$schema|xmlns(?::\w+|[A-Z]\w+)?)\\*["'`]? ?[:=,]) ?\Z""")
+# `<a href>` as JSX, MDX and Vue templates are compiled.
+_LINK_ELEMENT = re.compile(rb"""\( ?(?:["'`]a["'`]|\w+\.a) ?, ?\{(?:[^{}]*[, ])?href ?:\Z""")
 _CSS_LOADS = re.compile(rb"""(?:\burl\( ?|@import ?|image-set\( ?)\\*["']?\Z""", re.IGNORECASE)
 _OPEN_TAG = re.compile(rb"<[a-zA-Z][^<>]*+>?")
 
@@ -153,7 +155,8 @@ def _urls_in_text(text: bytes, use: Use | None = None) -> Iterator[Url]:
 def _use_in_code(before: bytes) -> Use:
     if before.endswith((b"(", b",", b"=", b"from", b"import")) and _CODE_LOADS.search(before):
         return "load"
-    return "mention" if _CODE_MENTIONS.search(before[-40:]) else "string"
+    is_link = before.endswith((b"href:", b"href :")) and _LINK_ELEMENT.search(before)
+    return "mention" if is_link or _CODE_MENTIONS.search(before[-40:]) else "string"
 
 
 def _use_in_text(text: bytes, start: int) -> Use:

@@ -18,6 +18,7 @@ _HALF_A_STEP = 0.51 / 255
 # Distances in Oklab, where one step of 8-bit green is about 0.003.
 _ROUNDED_DIGITS = 0.001
 _FALLBACK = 0.005
+_NOTICEABLE = 0.02
 
 
 class _Shade(NamedTuple):
@@ -31,23 +32,38 @@ class _Shade(NamedTuple):
         return cls(rgb, oklab, colour.space() not in ("srgb", "hsl", "hwb"))
 
 
-class _Token(NamedTuple):
-    label: str
-    shade: _Shade
-    fallbacks: list[_Shade]  # what tools write for older screens when the token lies outside their gamut
+class _Token:
+    def __init__(self, written: Written, colour: Color) -> None:
+        self.label = f"{written.property}: {written.text}"
+        self.shade = _Shade.of(colour)
+        self._colour = colour
 
-    @classmethod
-    def of(cls, written: Written, colour: Color) -> Self:
-        gamuts = [gamut for gamut in ("srgb", "display-p3") if not colour.in_gamut(gamut)]
-        fitted = [colour.convert(gamut).fit(method=method) for gamut in gamuts for method in ("clip", "oklch-chroma")]
-        return cls(f"{written.property}: {written.text}", _Shade.of(colour), [_Shade.of(each) for each in fitted])
+    @cached_property
+    def _overflowing(self) -> list[Color]:
+        """The token in each gamut that is too small for it."""
+        return [self._colour.convert(gamut) for gamut in ("srgb", "display-p3") if not self._colour.in_gamut(gamut)]
+
+    @cached_property
+    def _clipped(self) -> list[_Shade]:
+        return [_Shade.of(each.clone().clip()) for each in self._overflowing]
+
+    @cached_property
+    def _desaturated(self) -> list[_Shade]:
+        """Tools lower the chroma until clipping is hardly noticeable, and each stops at its own point."""
+        stops = [_NOTICEABLE * step / 4 for step in range(5)]
+        fitted = (each.clone().fit(method="oklch-chroma", jnd=stop) for each in self._overflowing for stop in stops)
+        return list(map(_Shade.of, fitted))
 
     def equals(self, shade: _Shade) -> bool:
         if all(abs(ours - theirs) <= _HALF_A_STEP for ours, theirs in zip(self.shade.rgb, shade.rgb, strict=True)):
             return True
-        if shade.is_perceptual and math.dist(self.shade.oklab, shade.oklab) <= _ROUNDED_DIGITS:
-            return True
-        return any(math.dist(fallback.oklab, shade.oklab) <= _FALLBACK for fallback in self.fallbacks)
+        return shade.is_perceptual and math.dist(self.shade.oklab, shade.oklab) <= _ROUNDED_DIGITS
+
+    def falls_back_to(self, shade: _Shade) -> bool:
+        """Whether `shade` is what a tool writes for screens that cannot show the token."""
+        as_light = abs(self.shade.oklab[0] - shade.oklab[0]) <= _NOTICEABLE + _FALLBACK
+        fallbacks = self._clipped + self._desaturated if as_light else self._clipped
+        return any(math.dist(fallback.oklab, shade.oklab) <= _FALLBACK for fallback in fallbacks)
 
 
 class CssTokens(Rule):
@@ -57,6 +73,7 @@ class CssTokens(Rule):
     `white`, `rgb()`, `hsl()` and `oklch()` can all be one token, as can the fallback that a tool writes for a
     wide-gamut token. A token with another alpha is still that token. `transparent` and `currentColor` always pass.
     Selectors, URLs, strings and font or animation names are not colours. A finding names the nearest token.
+    With Tailwind 4, `node_modules/tailwindcss/theme.css` is the sheet of its default palette.
 
     Subject: the colour as hex, without its alpha.
 
@@ -81,7 +98,7 @@ class CssTokens(Rule):
     @cached_property
     def _tokens(self) -> list[_Token]:
         found = colours_in(Sheet(self.tokens.text))
-        return [_Token.of(each, each.colour) for each in found if each.colour and each.colour.alpha() != 0]
+        return [_Token(each, each.colour) for each in found if each.colour and each.colour.alpha() != 0]
 
     @cached_property
     def _strays(self) -> dict[str, tuple[str, str] | None]:
@@ -91,6 +108,8 @@ class CssTokens(Rule):
     def _judge(self, colour: Color) -> tuple[str, str] | None:
         shade = _Shade.of(colour)
         if colour.alpha() == 0 or any(token.equals(shade) for token in self._tokens):
+            return None
+        if any(token.falls_back_to(shade) for token in self._tokens):
             return None
         nearest = min(self._tokens, key=lambda token: math.dist(token.shade.oklab, shade.oklab))
         return colour.convert("srgb").to_string(hex=True, alpha=False, fit="clip"), nearest.label

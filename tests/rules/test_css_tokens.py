@@ -61,6 +61,15 @@ def test_a_finding_has_the_line_the_declaration_and_the_nearest_token(project):
     assert finding.message == "#eb8009 in `outline` is no token; the nearest is `--accent: rgb(235, 128, 8)`"
 
 
+@pytest.mark.parametrize(
+    ("token", "fallback", "other"),
+    [("oklch(71.5% 0.143 215.221)", "#00b7d780", "#10b0d7"), ("oklch(85% .35 145)", "#00fa35", "#20f060")],
+)
+def test_the_fallback_that_minifiers_write_for_a_wide_gamut_token(project, token, fallback, other):
+    report = check(project, {"a.css": f"a{{color:{fallback};fill:{other}}}"}, f":root{{--a:{token}}}")
+    assert subjects(report) == [other]
+
+
 def test_a_sheet_without_colours_is_refused(project):
     with pytest.raises(ArtifactCheckError, match=r"tokens\.css defines no colour"):
         check(project, {}, ":root{--gap:4px}")

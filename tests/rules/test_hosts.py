@@ -61,6 +61,7 @@ LOADS = [
 ]
 STRINGS = [
     ("a.js", f'const config={{url:"{U}"}}'),
+    ("a.js", f'jsx("link",{{href:"{U}"}})'),
     ("a.CJS", r'x="https:\u002F\u002Funpkg.com\x2fa.js"'),
     ("a.js", "x=`${protocol}//unpkg.com/a.js`"),
     ("a.js", 'x=location.protocol+"//unpkg.com/a.js"'),
@@ -78,6 +79,8 @@ MENTIONS = [
     ("a.js", f"x=`${{1/* {U} */}}`"),
     ("a.js", f"x=1\n//# sourceMappingURL={U}"),
     ("a.js", f"e.innerHTML='<a href=\"{U}\">a</a>'"),
+    ("a.js", f'(0,r.jsx)("a",{{className:"x",href:"{U}"}})'),
+    ("a.js", f"h(`a`, {{ href: `{U}` }})"),
     ("a.css", f"/* {U} */"),
     ("a.css", f"@namespace x url({U});"),
     ("a.json", f'{{"$schema":"{U}"}}'),
