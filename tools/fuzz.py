@@ -13,6 +13,7 @@ with atheris.instrument_imports(include=["artifactcheck"]):
     from artifactcheck.model.errors import ArtifactCheckError
     from artifactcheck.readers.colours import colours_in
     from artifactcheck.readers.document import Document, Part
+    from artifactcheck.readers.js.brackets import TOP
     from artifactcheck.readers.js.globals import Replacements
     from artifactcheck.readers.js.literals import literal_around
     from artifactcheck.readers.js.values import Values
@@ -52,7 +53,7 @@ def fuzz_js(data: bytes) -> None:
             assert_within(part.text, [(literal.start, literal.end)])
     assert_within(part.text, FETCH.find(part))
     values = Values(script, part.brackets)
-    for opener in part.brackets.openers(b"{")[-3:]:
+    for opener in {part.brackets.enclosing(region.start) for region in regions[-9:]} - {TOP}:
         assert_ordered(part.text, part.brackets.items(opener))
         values.at((opener, part.brackets.closer(opener) + 1))
 

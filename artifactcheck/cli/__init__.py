@@ -1,37 +1,19 @@
 """The command line: commands, streams and exit codes."""
 
+import atexit
+import gc
 import sys
 
-import typer
-
-from artifactcheck.cli import check, diff, explain, hosts, init
-from artifactcheck.cli.options import Version
-
-app = typer.Typer(
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-
-
-@app.callback()
-def _overview(version: Version = False) -> None:
-    """Proves what a web app's production build really ships.
-
-    `artifactcheck DIST` is short for `artifactcheck check DIST`; see `artifactcheck check --help` for its options.
-    """
-
-
-# `check` reports unknown options itself, so that it can still rewrite its output files.
-app.command(cls=check.CheckCommand, context_settings={"ignore_unknown_options": True})(check.check)
-for _command in (init.init, hosts.hosts, diff.diff, explain.explain):
-    app.command()(_command)
+BROKEN_POLICY, NO_VERDICT, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
 
 
 def main() -> None:
-    commands = [each.callback.__name__ for each in app.registered_commands if each.callback]
-    arguments = sys.argv[1:]
-    if not arguments or arguments[0] not in (*commands, "-h", "--help"):
-        arguments.insert(0, "check")
-    app(arguments, prog_name="artifactcheck", windows_expand_args=False)
+    # Starting and ending make little garbage, and looking for it would take a fifth of a small run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    try:
+        from artifactcheck.cli.app import run
+
+        run(sys.argv[1:])
+    except KeyboardInterrupt:  # before a command has taken over
+        sys.exit(INTERRUPTED)

@@ -6,9 +6,10 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from artifactcheck.cli import BROKEN_POLICY
 from artifactcheck.cli.options import Jobs, PolicyName, Version, job_count
 from artifactcheck.cli.outputs import Outputs
-from artifactcheck.cli.streams import BROKEN_POLICY, ending_cleanly, finish, progress_line, wants_colour
+from artifactcheck.cli.streams import ending_cleanly, finish, progress_line, wants_colour
 from artifactcheck.engine.check import Options, run_check
 from artifactcheck.formats import format_named, format_names, text
 from artifactcheck.model.errors import ArtifactCheckError, suggest

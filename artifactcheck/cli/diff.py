@@ -3,8 +3,9 @@ from typing import Annotated
 
 import typer
 
+from artifactcheck.cli import BROKEN_POLICY
 from artifactcheck.cli.options import Jobs, PolicyName, job_count, view_named
-from artifactcheck.cli.streams import BROKEN_POLICY, ending_cleanly, finish, progress_line
+from artifactcheck.cli.streams import ending_cleanly, finish, progress_line
 from artifactcheck.engine.check import Options, take_inventory
 from artifactcheck.engine.diff import compare
 from artifactcheck.engine.inventory import Survey

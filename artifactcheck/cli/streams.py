@@ -10,10 +10,9 @@ from typing import TextIO
 
 import typer
 
+from artifactcheck.cli import CLOSED_PIPE, INTERRUPTED, NO_VERDICT
 from artifactcheck.formats import json, text
 from artifactcheck.model.errors import ArtifactCheckError
-
-BROKEN_POLICY, NO_VERDICT, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
 
 
 def write(stream: TextIO, content: str) -> None:

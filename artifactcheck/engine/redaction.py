@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from artifactcheck.policy.tables import Policy
 from artifactcheck.readers.document import Document
-from artifactcheck.readers.search import Span
+from artifactcheck.readers.search import Searches, Span
 
 MASK = "[redacted]"
 _LONG_WORD = re.compile(r"[A-Za-z0-9]{6,}")
@@ -47,10 +47,10 @@ class Redactor:
     def __init__(self, policy: Policy) -> None:
         """Rules that are off or not selected count too: what they match is no less secret."""
         rules = [rule for rule in (*policy.rules.values(), *policy.rules_off.values()) if rule]
-        self._searches = [search for rule in rules for search in rule.secrets]
+        self._searches = Searches([pattern for rule in rules for pattern in rule.secrets])
 
     def _secrets(self, text: bytes) -> Secrets:
-        return Secrets(text, (span for search in self._searches for span in search.spans(text)))
+        return Secrets(text, (span for _, span in self._searches.spans(text)))
 
     def secrets_in(self, document: Document) -> Secrets:
         if self not in document.facts:
@@ -60,6 +60,4 @@ class Redactor:
 
     def cleaned(self, words: str) -> str:
         text = words.encode(errors="replace")
-        if any(search.occurs_in(text) for search in self._searches):
-            return self._secrets(text).shown(0, len(text))
-        return words
+        return self._secrets(text).shown(0, len(text)) if self._searches.occur_in(text) else words

@@ -57,8 +57,12 @@ def _in_processes(scanner: Scanner, batches: list[list[str]], jobs: int) -> Iter
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(scanner,))
     try:
-        for future in [pool.submit(_scan_batch, batch) for batch in batches]:
-            yield from future.result()
+        # The heaviest first, so that no core is left alone with one at the end.
+        sizes = scanner.reporter.site.tree.sizes
+        heaviest_first = sorted(batches, key=lambda batch: -sum(sizes[path] for path in batch) // _BATCH)
+        futures = {batch[0]: pool.submit(_scan_batch, batch) for batch in heaviest_first}
+        for batch in batches:
+            yield from futures.pop(batch[0]).result()
     except BrokenProcessPool:
         raise ArtifactCheckError("a worker process died, perhaps for lack of memory; try --jobs 1") from None
     except BaseException:

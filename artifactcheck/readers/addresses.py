@@ -37,7 +37,7 @@ class Address(NamedTuple):
 def _canonical(host: str) -> str:
     host = unicodedata.normalize("NFKC", host).lower().replace("\u3002", ".").strip(".")
     try:
-        return host.encode("idna").decode()
+        return host if host.isascii() else host.encode("idna").decode()
     except UnicodeError:
         return host
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from artifactcheck.model.report import Origin
 from artifactcheck.readers.document import Document
-from artifactcheck.readers.search import Search, Span
+from artifactcheck.readers.search import Span
 from artifactcheck.readers.site import Site
 from artifactcheck.rules._options import Globs, Table, files_option
 from artifactcheck.tree.filetypes import type_of
@@ -82,8 +82,8 @@ class Rule(Table):
             yield Problem("control", "the rule does not fire on the control build, so its pass shows little", advice)
 
     @property
-    def secrets(self) -> Sequence[Search]:
-        """What must appear in no output."""
+    def secrets(self) -> Sequence[str]:
+        """Patterns for what must appear in no output."""
         return ()
 
     @property

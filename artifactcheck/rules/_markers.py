@@ -1,13 +1,13 @@
 """The search for a list of entries, which `symbols` and `text` share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from pydantic import Field
 
 from artifactcheck.readers.data_urls import inlined_documents
 from artifactcheck.readers.document import Document
-from artifactcheck.readers.search import Search, Span
+from artifactcheck.readers.search import Searches, Span
 from artifactcheck.rules._base import Rule
 
 
@@ -17,14 +17,6 @@ class Hit(NamedTuple):
     span: Span
 
 
-class Markers:
-    """One pass says whether any entry occurs, which is where most files end."""
-
-    def __init__(self, patterns: Sequence[str]) -> None:
-        self.each = [Search(pattern) for pattern in patterns]
-        self.any = Search("|".join(f"(?:{pattern})" for pattern in patterns)) if patterns else None
-
-
 class MarkerRule(Rule):
     comments: bool = Field(False, description="Search comments too.")
     page_text: bool = Field(True, description="Search a page's words too, not only its scripts, styles and URLs.")
@@ -32,9 +24,9 @@ class MarkerRule(Rule):
     def counts(self, text: bytes, span: Span) -> bool:
         return True
 
-    def hits(self, markers: Markers, document: Document) -> Iterator[Hit]:
+    def hits(self, markers: Searches, document: Document) -> Iterator[Hit]:
         """In the document, and in the text files that it holds as base64."""
-        if markers.any:
+        if markers.patterns:
             yield from self._hits(markers, document)
             for inlined, inner in inlined_documents(document):
                 written = document.text[inlined.start : inlined.end]
@@ -42,13 +34,10 @@ class MarkerRule(Rule):
                     if hit.text not in written:
                         yield hit._replace(span=(inlined.start, inlined.end))
 
-    def _hits(self, markers: Markers, document: Document) -> Iterator[Hit]:
+    def _hits(self, markers: Searches, document: Document) -> Iterator[Hit]:
         text = document.text
-        if not markers.any or not markers.any.occurs_in(text):
-            return
-        for entry, search in enumerate(markers.each):
-            for start, end in search.spans(text):
-                if not self.counts(text, (start, end)):
-                    continue
-                if self.comments if document.in_comment(start) else self.page_text or not document.in_page_text(start):
-                    yield Hit(entry, text[start:end], (start, end))
+        for entry, (start, end) in markers.spans(text):
+            if not self.counts(text, (start, end)):
+                continue
+            if self.comments if document.in_comment(start) else self.page_text or not document.in_page_text(start):
+                yield Hit(entry, text[start:end], (start, end))

@@ -74,7 +74,7 @@ class InlinedJson(Rule):
     def _anchors(self) -> list[Search]:
         """Each ends inside the wanted value's outer brackets."""
         plain = [key for key in self._required if _PLAIN_KEY.fullmatch(key)][:6]
-        patterns = [rf"""\b{key}\\*["'`]?\s*[:,}}]""" for key in plain]
+        patterns = [rf"""(?:[{{,"'`/\n]|\\[nrt])\s*{key}\\*["'`]?\s*[:,}}]""" for key in plain]
         return [Search(pattern) for pattern in patterns or [r"(?s)\{." if self._required else r"(?s)\[."]]
 
     def scan(self, document: Document, site: Site) -> Iterator[_Candidate]:

@@ -6,11 +6,11 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from artifactcheck.readers.document import Document
-from artifactcheck.readers.search import Span, literal
+from artifactcheck.readers.search import Searches, Span, literal
 from artifactcheck.readers.site import Site
 from artifactcheck.readers.sourcemaps import SourceMap, map_of, map_path, read_map
 from artifactcheck.rules._base import Conclusions, Facts, Problem, Unseen
-from artifactcheck.rules._markers import MarkerRule, Markers
+from artifactcheck.rules._markers import MarkerRule
 from artifactcheck.rules._options import Entries, Globs, files_option
 from artifactcheck.tree.filetypes import type_of
 from artifactcheck.tree.patterns import Patterns
@@ -53,8 +53,8 @@ class Symbols(MarkerRule):
         return self
 
     @cached_property
-    def _names(self) -> Markers:
-        return Markers([literal(entry.match) for entry in self.forbid])
+    def _names(self) -> Searches:
+        return Searches([literal(entry.match) for entry in self.forbid])
 
     @cached_property
     def _modules(self) -> Patterns:

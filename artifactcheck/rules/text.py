@@ -6,10 +6,10 @@ from typing import Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from artifactcheck.readers.document import Document
-from artifactcheck.readers.search import Search, literal
+from artifactcheck.readers.search import Search, Searches, literal
 from artifactcheck.readers.site import Site
 from artifactcheck.rules._base import Conclusions, Facts, Problem
-from artifactcheck.rules._markers import MarkerRule, Markers
+from artifactcheck.rules._markers import MarkerRule
 from artifactcheck.rules._options import Entries, Entry, Globs, files_option
 
 
@@ -57,29 +57,29 @@ class Text(MarkerRule):
             raise ValueError("it has neither `forbid` nor `require`, so it cannot fail")
         return self
 
-    def _markers(self, entries: list[Entry]) -> Markers:
-        return Markers([entry.match if self.regex else literal(entry.match) for entry in entries])
+    def _markers(self, entries: list[Entry]) -> Searches:
+        return Searches([entry.match if self.regex else literal(entry.match) for entry in entries])
 
     @cached_property
-    def _forbidden(self) -> Markers:
+    def _forbidden(self) -> Searches:
         return self._markers(self.forbid)
 
     @cached_property
-    def _required(self) -> Markers:
+    def _required(self) -> Searches:
         return self._markers(self.require)
 
     @cached_property
-    def _excuses(self) -> Markers:
+    def _excuses(self) -> Searches:
         return self._markers(self.unless)
 
     @property
-    def secrets(self) -> Sequence[Search]:
-        return self._forbidden.each if self.redact else ()
+    def secrets(self) -> Sequence[str]:
+        return self._forbidden.patterns if self.redact else ()
 
     def scan(self, document: Document, site: Site) -> Iterator[Problem | int]:
         """Also yields the number of each required entry that it finds."""
         for hit in self.hits(self._forbidden, document):
-            if self._excuses.any and self._excuses.any.occurs_in(hit.text):
+            if self._excuses.occur_in(hit.text):
                 continue
             entry = self.forbid[hit.entry]
             name = subject = entry.label

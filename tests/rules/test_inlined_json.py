@@ -15,7 +15,8 @@ FORMS = [
     {"a.js": "draw(" + LITERAL.replace('["x","y"]', '"x.y".split(".")') + ")"},
     {"a.js": "draw(" + LITERAL.replace("version:8,", "").replace("]}", "],/* v */version:8,}") + ")"},
     {
-        "a.js": 'var a=8,b="Nüit",c=[.5,1e3,-2],d={"a-b":!0,c:null},e=["x","y"],s={version:a,name:b,zoom:c,flags:d,tags:e}'
+        "a.js": 'var a=8,b="Nüit",c=[.5,1e3,-2],d={"a-b":!0,c:null},e=["x","y"],'
+        "s={version:a,name:b,zoom:c,flags:d,tags:e}"
     },
     {"a.js": 'const version = 8\nconst name = "Nüit"\nx = ' + LITERAL.replace(':8,name:"N\\xfcit"', ",name")},
     {"a.js": f"e.exports=JSON.parse('{TEXT}')".replace("\\", "\\\\")},

@@ -6,6 +6,7 @@ from samples import PAGE, source_map, subjects
 FORBID = 'forbid = ["__MOCK__"]'
 MODULES = 'modules = ["**/src/mock/**"]'
 MOCK_MAP = source_map("../../src/app.js", "../../src/mock/api.js")
+ENCODED_MAP = base64.b64encode(MOCK_MAP.encode()).decode()
 
 
 @pytest.mark.parametrize(
@@ -48,9 +49,7 @@ def test_an_entry_can_have_a_name_and_a_remedy(project):
         {"a.js": "1", "a.js.map": MOCK_MAP},
         {"a.js": "1\n//# sourceMappingURL=maps/x.json", "maps/x.json": MOCK_MAP},
         {"a.js": "1", "maps/hidden.js.map": MOCK_MAP},
-        {
-            "a.js": f"1\n//# sourceMappingURL=data:application/json;base64,{base64.b64encode(MOCK_MAP.encode()).decode()}"
-        },
+        {"a.js": f"1\n//# sourceMappingURL=data:application/json;base64,{ENCODED_MAP}"},
         {"a.js": "1", "a.js.map": source_map("webpack://app/./src/mock/api.js")},
         {"a.js": "1", "a.js.map": source_map("..\\src\\mock\\api.js")},
         {"a.js": "1", "a.js.map": source_map("mock/api.js", sourceRoot="../src")},

@@ -2,59 +2,70 @@
 
 import re
 from array import array
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Iterator
 
-from artifactcheck.readers.js.regions import Region, Script
+from artifactcheck.readers.js.regions import PLAIN_LITERAL, Region, Script
 from artifactcheck.readers.search import Span
 
 TOP = -1  # the opener of what no bracket encloses
+_FIRST_REACH = 2048
 
-_BRACKET = re.compile(rb"[(\[{}\])]")
+_NEXT_BRACKET = re.compile(
+    rb"""[^(\[{}\])"'`]*+(?>(?:%s)[^(\[{}\])"'`]*+)*+(?:([(\[{}\])])|\Z)""" % PLAIN_LITERAL.pattern, re.DOTALL
+)
 _PUNCTUATION = re.compile(rb"""[(\[{}\]),;"'`/\n]""")
 _CONTINUES = re.compile(rb"\s*[-+.?:|&*/,)\]}]")
 
 
+class _Window:
+    """The pairs within one stretch of a script. They are the same as in the whole."""
+
+    def __init__(self, script: Script, start: int, end: int) -> None:
+        text, opener, outer = script.text, TOP, []
+        self.ends = array("q")  # of each bracket
+        self.inside = array("q")  # the opener that is open just after each bracket
+        self.closers: dict[int, int] = {}
+        for stretch in script.code_stretches(start, end):
+            self.ends.extend([found.end() for found in _NEXT_BRACKET.finditer(text, *stretch) if found[1]])
+        for after in self.ends:
+            if text[after - 1] in b"([{":
+                outer.append(opener)
+                opener = after - 1
+            elif outer:
+                self.closers[opener] = after - 1
+                opener = outer.pop()
+            self.inside.append(opener)
+
+
 class Brackets:
-    """Visits every bracket of the script, so it is made only once a search has found a reason."""
+    """Most brackets close nearby, so a small window is tried before a larger one."""
 
     def __init__(self, script: Script) -> None:
         self._script = script
-        self._positions = array("q")
-        self._inside = array("q")  # the opener that is open just after each position
-        self._closers: dict[int, int] = {}
-        self._heights: dict[int, int] = {}
-        text, stack, heights = script.text, [TOP], [0]
-        for region in script.regions():
-            if region.kind != "code":
-                continue
-            for found in _BRACKET.finditer(text, region.start, region.end):
-                position = found.start()
-                if text[position] in b"([{":
-                    stack.append(position)
-                    heights.append(1)
-                elif len(stack) > 1:
-                    opener, height = stack.pop(), heights.pop()
-                    self._closers[opener] = position
-                    if height > 8:
-                        self._heights[opener] = height
-                    if height >= heights[-1]:
-                        heights[-1] = height + 1
-                self._positions.append(position)
-                self._inside.append(stack[-1])
+        self._windows: dict[Span, _Window] = {}
+
+    def _around(self, offset: int) -> Iterator[_Window]:
+        size, reach = len(self._script.text), _FIRST_REACH
+        while True:
+            block = offset - offset % reach
+            span = (0, size) if 4 * reach > size else (max(0, block - reach), min(size, block + 2 * reach))
+            if span not in self._windows:
+                self._windows[span] = _Window(self._script, *span)
+            yield self._windows[span]
+            if span == (0, size):
+                return
+            reach *= 16
 
     def enclosing(self, offset: int) -> int:
-        index = bisect_left(self._positions, offset)
-        return self._inside[index - 1] if index else TOP
+        for window in self._around(offset):
+            if (index := bisect_right(window.ends, offset)) and window.inside[index - 1] != TOP:
+                return window.inside[index - 1]
+        return TOP
 
     def closer(self, opener: int) -> int:
-        return self._closers.get(opener, len(self._script.text))
-
-    def is_deeper_than(self, opener: int, levels: int) -> bool:
-        return self._heights.get(opener, 0) > levels
-
-    def openers(self, bracket: bytes) -> list[int]:
-        return [opener for opener in self._closers if self._script.text[opener] == bracket[0]]
+        found = (window.closers[opener] for window in self._around(opener) if opener in window.closers)
+        return next(found, len(self._script.text))
 
     def expression_end(self, start: int, at_line_end: bool = False) -> int:
         """The next `,`, `;` or closing bracket on the level of `start`; `at_line_end` allows for a left-out `;`."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from artifactcheck.readers.document import Part
 from artifactcheck.readers.js.brackets import TOP, Brackets
@@ -19,19 +20,10 @@ _ALIASED_SELF = Search(r"\b(?:var|let|const)\s+self\s*=\s*this\b")
 _MEMBER_OF_OTHER = re.compile(rb"(?:\$|(?<!\bwindow)(?<!\bglobalThis)(?<!\bself)\.)\Z")
 
 
-class Replacements:
-    """Finds the writes to one global."""
+class _Polyfill:
+    """How code with no white space asks whether a global is there."""
 
     def __init__(self, name: str) -> None:
-        self._name, word = name, literal(name)
-        member = rf"{_OWNER}{_GAP}(?:\.{_GAP}{word}|\[\s*{_QUOTE}{word}{_QUOTE}\s*\])"
-        self._writes = Search(
-            rf"\b{member}{_GAP}(?:&&)?=[^=]"
-            rf"|\b(?:Object\s*\.\s*defineProperty|Reflect\s*\.\s*(?:defineProperty|set))"
-            rf"\s*\(\s*{_OWNER}\s*,\s*{_QUOTE}{word}{_QUOTE}."
-            rf"|\bObject\s*\.\s*(?:assign|defineProperties)\s*\(\s*{_OWNER}\s*,\s*\{{"
-        )
-        # The tests below see code with no white space.
         word = re.escape(name)
         value = rf"(?:{_OWNER}(?:\??\.{word}|\[{_QUOTE}{word}{_QUOTE}\])|{word})"
         within = rf"{_QUOTE}{word}{_QUOTE}in{_OWNER}"
@@ -51,12 +43,30 @@ class Replacements:
         missing = rf"{alone}\(?(?:!{value}|!\({value}\)|!\({within}\)|{tests('===?', '!==?', '>')})\)?"
         present = rf"{alone}\(?(?:{value}|{within}|{tests('!==?', '===?', '<')})\)?"
         also, block = r"[^;{}|]*", r"(?:\{[^{}]*\}|[^;{}]*;)"
-        self._guard = re.compile(
+        self.guard = re.compile(
             rf"(?:if\((?:{also}&&)?{missing}(?:&&{also})?\)|{missing}(?:&&[^;{{}}|,]*)?(?:&&|\?)"
             rf"|{present}(?:\|\||\?\?|\?[^;:?]*:)|if\({present}\){block}else)\Z".encode()
         )
-        self._returns = re.compile(rf"if\({present}\)\{{?return".encode())
-        self._keeps = re.compile(rf"{value}(?:\|\||\?\?|\?{value}:)".encode())
+        self.returns = re.compile(rf"if\({present}\)\{{?return".encode())
+        self.keeps = re.compile(rf"{value}(?:\|\||\?\?|\?{value}:)".encode())
+
+
+class Replacements:
+    """Finds the writes to one global."""
+
+    def __init__(self, name: str) -> None:
+        self._name, word = name, literal(name)
+        member = rf"{_OWNER}{_GAP}(?:\.{_GAP}{word}|\[\s*{_QUOTE}{word}{_QUOTE}\s*\])"
+        self._writes = Search(
+            rf"\b{member}{_GAP}(?:&&)?=[^=]"
+            rf"|\b(?:Object\s*\.\s*defineProperty|Reflect\s*\.\s*(?:defineProperty|set))"
+            rf"\s*\(\s*{_OWNER}\s*,\s*{_QUOTE}{word}{_QUOTE}."
+            rf"|\bObject\s*\.\s*(?:assign|defineProperties)\s*\(\s*{_OWNER}\s*,\s*\{{"
+        )
+
+    @cached_property
+    def _polyfill(self) -> _Polyfill:
+        return _Polyfill(self._name)
 
     def find(self, part: Part) -> Iterator[Span]:
         text, script = part.text, part.script
@@ -75,7 +85,7 @@ class Replacements:
             if text.startswith(b"Object", start) and text.endswith(b"{", 0, end):
                 if self._name not in Values(script, pairs).members(end - 1):
                     continue
-            elif self._keeps.match(b"".join(text[end - 1 : end + 120].split())):
+            elif self._polyfill.keeps.match(b"".join(text[end - 1 : end + 120].split())):
                 continue
             returned = any(exits.get(block, start) < start for block in blocks)
             if not returned and not any(self._follows_guard(script, position) for position in (start, *blocks)):
@@ -86,13 +96,15 @@ class Replacements:
         exits: dict[int, int] = {}
         for start, end in Search(rf"\bif\s*\([^;{{}}]{{0,60}}{literal(self._name)}").spans(script.text):
             code = b"".join(script.text[start : end + 120].split())
-            if self._returns.match(code) and script.region_at(start).kind == "code":
+            if self._polyfill.returns.match(code) and script.region_at(start).kind == "code":
                 exits.setdefault(brackets.enclosing(start), start)
         return exits
 
     def _follows_guard(self, script: Script, position: int) -> bool:
         before = _KEYWORD_BEFORE_TEST.sub(b";", script.code_before(position, 200)).replace(b" ", b"")
-        return before.endswith(_GUARD_ENDS) and self._name.encode() in before and bool(self._guard.search(before))
+        return (
+            before.endswith(_GUARD_ENDS) and self._name.encode() in before and bool(self._polyfill.guard.search(before))
+        )
 
 
 def _blocks_around(brackets: Brackets, position: int) -> Iterator[int]:

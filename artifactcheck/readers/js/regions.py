@@ -40,7 +40,7 @@ _SKIP, _SKIP_IN_HOLE = (
     re.compile(_RUN % {b"braces": braces, b"plain": _PLAIN, b"division": _DIVISION}, re.DOTALL)
     for braces in (b"", b"{}")
 )
-_PLAIN_LITERAL = re.compile(_PLAIN, re.DOTALL)
+PLAIN_LITERAL = re.compile(_PLAIN, re.DOTALL)
 _STRING = re.compile(rb"""%s"?|%s'?""" % (_DOUBLE, _SINGLE), re.DOTALL)
 _TEMPLATE_PIECE = re.compile(rb"[`}]%s(?:`|(\$\{))?" % _PIECE, re.DOTALL)
 _REGEX = re.compile(rb"/(?>[^/\\\[\n]++|\\.|\[(?>[^\]\\\n]++|\\.)*+\])++/[a-z]*")
@@ -72,7 +72,11 @@ class Script:
         self._openers: dict[int, int] = {}
         self._piece_after: dict[int, int] = {}
         self._piece_before: dict[int, int] = {}
-        self._scanner = self._scan()
+        self._holes: list[list[int]] = []  # for each open `${`: the start of its piece, and the braces open inside it
+        self._no_regex_until = 0
+        self._last_comment_end = len(text)
+        if text.startswith(b"#!"):
+            self._add("comment", self._line_end(0))
 
     def region_at(self, offset: int) -> Region:
         """Code may come as several regions in a row."""
@@ -84,7 +88,7 @@ class Script:
             return Region(self._kinds[index], self._bounds[index], self._bounds[index + 1])
         if index not in self._literals:
             start, end = self._bounds[index : index + 2]
-            inner = [edge for found in _PLAIN_LITERAL.finditer(self.text, start, end) for edge in found.span()]
+            inner = [edge for found in PLAIN_LITERAL.finditer(self.text, start, end) for edge in found.span()]
             self._literals[index] = [start, *inner, end]
         edges = self._literals[index]
         at = bisect_right(edges, offset) - 1
@@ -97,10 +101,19 @@ class Script:
             yield region
             start = region.end
 
+    def code_stretches(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """The code between two offsets, with the plain literals that lie wholly in it."""
+        first, last = self.region_at(start), self.region_at(end)
+        start, end = start if first.kind == "code" else first.end, end if last.kind == "code" else last.start
+        self._scan_past(end - 1)
+        for index in range(bisect_right(self._bounds, start) - 1, bisect_left(self._bounds, end)):
+            if self._kinds[index] == "code":
+                yield max(start, self._bounds[index]), min(end, self._bounds[index + 1])
+
     def piece_after(self, piece: Region) -> Region | None:
         """The piece of the same template that follows the hole."""
         while piece.start not in self._piece_after and self._bounds[-1] < len(self.text):
-            next(self._scanner)
+            self._scan_past(self._bounds[-1])
         return self.region_at(self._piece_after[piece.start]) if piece.start in self._piece_after else None
 
     def piece_before(self, piece: Region) -> Region | None:
@@ -119,16 +132,8 @@ class Script:
         return b" ".join(b" ".join(pieces).split())[-width:]
 
     def _scan_past(self, offset: int) -> None:
-        while self._bounds[-1] <= offset:
-            next(self._scanner)
-
-    def _scan(self) -> Iterator[None]:
-        text, position, no_regex_until = self.text, 0, 0
-        last_comment_end = len(text)
-        holes: list[list[int]] = []  # for each open `${`: the start of its piece, and the braces open inside it
-        if text.startswith(b"#!"):
-            position = self._add("comment", self._line_end(0))
-        while position < len(text):
+        text, position, holes = self.text, self._bounds[-1], self._holes
+        while position <= offset:
             end = end_of(_SKIP_IN_HOLE if holes else _SKIP, text, position)
             if end > position:
                 position = self._add("code", end)
@@ -137,16 +142,16 @@ class Script:
                 if text.startswith(b"//", position):
                     position = self._add("comment", self._line_end(position))
                 elif text.startswith(b"/*", position):
-                    close = text.find(b"*/", position + 2, last_comment_end)
+                    close = text.find(b"*/", position + 2, self._last_comment_end)
                     if close < 0:
-                        last_comment_end = 0
+                        self._last_comment_end = 0
                     position = self._add("comment", close + 2) if close > 0 else self._add("code", position + 2)
-                elif position < no_regex_until or not self._expects_operand(position):
+                elif position < self._no_regex_until or not self._expects_operand(position):
                     position = self._add("code", position + 1)
                 elif regex := _REGEX.match(text, position):
                     position = self._add("regex", regex.end())
                 else:
-                    no_regex_until = end_of(_REST_OF_LINE, text, position)
+                    self._no_regex_until = end_of(_REST_OF_LINE, text, position)
             elif char in (b'"', b"'"):
                 position = self._add("string", end_of(_STRING, text, position))
             elif char == b"`" or (char == b"}" and holes[-1][1] == 0):
@@ -161,8 +166,6 @@ class Script:
             elif char:
                 holes[-1][1] += 1 if char == b"{" else -1
                 position = self._add("code", position + 1)
-            yield
-        yield
 
     def _add(self, kind: Kind, end: int) -> int:
         self._kinds.append(kind)

@@ -53,7 +53,7 @@ class Values:
     def at(self, span: Span, depth: int = 0) -> object:
         """The value of the expression in `span`, with UNKNOWN for each part that takes running it."""
         start = end_of(SPACE, self._script.text, span[0])
-        if depth > limits.NESTING or self._brackets.is_deeper_than(start, limits.NESTING):
+        if depth > limits.NESTING:
             raise limits.too_deep()
         if start not in self._known:
             self._known[start] = UNKNOWN  # a value that refers to itself stays so
