@@ -1,4 +1,4 @@
-"""One HTML start tag: the URLs and the code in its attributes. Beautiful Soup parses each distinct tag once."""
+"""One HTML start tag: the URLs and the code in its attributes. Each distinct tag is read once."""
 
 import re
 from collections.abc import Iterator
@@ -86,23 +86,17 @@ def read_tag(source: bytes) -> Tag | None:
 def _read(source: bytes) -> Tag | None:
     if not _MATTERS.search(source):
         return None
-    from bs4 import BeautifulSoup
-
     opening = _NAME.match(source)
     assert opening
     name = opening[1].decode(errors="replace").lower()
     written = list(_ATTRIBUTE.finditer(source, opening.end()))
-    # html.parser departs from browsers on stray quotes and signs, so it gets the attributes in one plain spelling.
     spans: dict[str, tuple[int, int]] = {}
     for found in written:
         start, end = found.span(2) if found[2] else (found.end(), found.end())
         if source.startswith((b'"', b"'"), start, end):
             start, end = start + 1, end - source.endswith(found[2][:1], start + 1, end)
         spans.setdefault(found[1].decode(errors="replace").lower().replace("\0", "\ufffd"), (start, end))
-    plain = "".join(f' a{index}="{_plain(source[start:end])}"' for index, (start, end) in enumerate(spans.values()))
-    element = BeautifulSoup(f"<p{plain}>", "html.parser").p
-    assert element is not None
-    attributes = {key: str(element[f"a{index}"]) for index, key in enumerate(spans)}
+    attributes = dict(zip(spans, _decoded([source[start:end] for start, end in spans.values()]), strict=True))
     urls, code = [], []
     for key, value in attributes.items():
         start, end = spans[key]
@@ -120,9 +114,18 @@ def _read(source: bytes) -> Tag | None:
 _cached = lru_cache(maxsize=20_000)(_read)
 
 
-def _plain(value: bytes) -> str:
-    text = _REFERENCE.sub(_plain_reference, value.decode(errors="replace"))
-    return text.replace('"', "&quot;").replace("\r", "\n").replace("\0", "\ufffd")
+def _decoded(values: list[bytes]) -> list[str]:
+    texts = [value.decode(errors="replace").replace("\r", "\n").replace("\0", "\ufffd") for value in values]
+    if not any("&" in text for text in texts):
+        return texts  # most builds then never pay for the import
+    from bs4 import BeautifulSoup
+
+    # html.parser departs from browsers on stray quotes and signs, so it gets the attributes in one plain spelling.
+    quoted = (_REFERENCE.sub(_plain_reference, text).replace('"', "&quot;") for text in texts)
+    markup = "".join(f' a{index}="{text}"' for index, text in enumerate(quoted))
+    element = BeautifulSoup(f"<p{markup}>", "html.parser").p
+    assert element is not None
+    return list(map(str, element.attrs.values()))
 
 
 def _plain_reference(found: re.Match[str]) -> str:
