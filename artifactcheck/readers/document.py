@@ -74,8 +74,7 @@ class Document(File):
 
     @cached_property
     def markup(self) -> list[Span]:
-        """The tags of a page that hold a URL or code."""
-        return [(start, start + tag.size) for start, tag in self.page.tags] if self.page else []
+        return self.page.markup() if self.page else []
 
     def part_at(self, offset: int) -> Part | None:
         index = bisect_right(self.parts, offset, key=lambda part: part.start)

@@ -1,6 +1,7 @@
 """Finds a page's tags, comments, scripts and styles where a browser's tokenizer would, without building a tree."""
 
 import re
+from collections.abc import Iterator
 from html import unescape
 from typing import NamedTuple
 
@@ -13,10 +14,17 @@ _ENDS_SVG = frozenset(
     b"b big blockquote body br center code dd div dl dt em embed h1 h2 h3 h4 h5 h6 head hr i img li listing menu meta"
     b" nobr ol p pre ruby s small span strike strong sub sup table tt u ul var".split()
 )
-_DULL = rb"""<(?!/?(?:%s)\b) /?[a-z][a-z0-9]*+ (?:\ class="[^"]*+")? >""" % b"|".join(sorted(_SPECIAL))
+_DULL = rb"""</? (?!(?=[%s])(?:%s)\b) [a-z][a-z0-9]*+ (?: > | \ class="[^"<]*+"> )""" % (
+    bytes(sorted({name[0] for name in _SPECIAL})),
+    b"|".join(sorted(_SPECIAL)),
+)
+# A large site has plain links by the hundred thousand. They name no host, and need no decoding.
+_INERT = rb"""(?>\ (?:class|id|rel|target|title|aria-[a-z]++)="[^"<]*+")*+"""
+_PLAIN_LINK = rb"""<a%s\ href="(?>[\w.\#?=%%~+-]++|/(?!/))++"%s>""" % (_INERT, _INERT)
+_PASSED_LINK = re.compile(rb'<a%s href="([^"]++)"%s>' % (_INERT, _INERT), re.IGNORECASE)
 _CDATA = rb"(?-i:<!\[CDATA\[).*?(?:\]\]>|\Z)"
 _NEXT_TOKEN = rb"""
-    [^<]*+ (?> (?: %(skipped)s | <(?![a-z/!?]) ) [^<]*+ )*+
+    (?P<passed> [^<]*+ (?> (?: %(skipped)s | <(?![a-z/!?]) ) [^<]*+ )*+ )
     (?: (?P<comment> <!-- (?: -?> | .*? (?: --!?> | \Z ) ) )
       | (?P<tag> < (?P<name> /?[a-z][^%(space)s/>]*+ ) (?> [%(space)s/]++ | %(attribute)s )*+ (?P<closed> >? ) )
       | <[!?/][^>]*+>? | <
@@ -27,7 +35,7 @@ _TOKEN, _TOKEN_IN_SVG = (
         _NEXT_TOKEN % {b"skipped": skipped, b"space": SPACE, b"attribute": ATTRIBUTE},
         re.DOTALL | re.IGNORECASE | re.VERBOSE,
     )
-    for skipped in (_DULL, _CDATA)
+    for skipped in (_DULL + b"|" + _PLAIN_LINK, _CDATA)
 )
 _CDATA_OR_ENTITY = re.compile(_CDATA + rb"|&#?\w{1,32};", re.DOTALL)
 _END_TAG = {name: re.compile(rb"</%s[%s/>]" % (name, SPACE), re.IGNORECASE) for name in _RAW_TEXT}
@@ -65,9 +73,10 @@ def _svg_text(found: re.Match[bytes]) -> bytes:
 class Page:
     def __init__(self, text: bytes) -> None:
         self._text = text
-        self.tags: list[tuple[int, Tag]] = []  # those that hold a URL or code, with their offsets
+        self.tags: list[tuple[int, Tag]] = []  # those that hold a URL or code, plain links aside, with their offsets
         self.comments: list[Span] = []
         self.embedded: list[Embedded] = []
+        self._passed: list[Span] = []  # stretches of words, dull tags and plain links
         self._islands: list[bytes] = []  # the open `svg` and `foreignObject` elements
         position = 0
         while position < len(text):
@@ -77,6 +86,22 @@ class Page:
     def base(self) -> str | None:
         return next((tag.urls[0].url for _, tag in self.tags if tag.name == "base" and tag.urls), None)
 
+    def _plain_links(self) -> Iterator[re.Match[bytes]]:
+        for start, end in self._passed:
+            yield from _PASSED_LINK.finditer(self._text, start, end)
+
+    def links(self) -> Iterator[tuple[str, int, int]]:
+        """The URL of each `<a>` and `<area>`, and where it stands. In no order."""
+        for link in self._plain_links():
+            yield link[1].decode(), link.start(1), link.end(1)
+        for offset, tag in self.tags:
+            yield from ((url.url, offset + url.start, offset + url.end) for url in tag.urls if url.role == "link")
+
+    def markup(self) -> list[Span]:
+        """Every tag that holds a URL or code."""
+        tags = [(start, start + tag.size) for start, tag in self.tags]
+        return sorted([*tags, *(link.span() for link in self._plain_links())])
+
     @property
     def _in_svg(self) -> bool:
         return self._islands[-1:] == [b"svg"]
@@ -85,6 +110,8 @@ class Page:
         """Reads on until the rules for reading may change."""
         in_svg = self._in_svg
         for token in (_TOKEN_IN_SVG if in_svg else _TOKEN).finditer(self._text, position):
+            if not in_svg:
+                self._passed.append(token.span("passed"))
             source, name, closed = token.group("tag", "name", "closed")
             if not closed:
                 if token["comment"]:

@@ -80,8 +80,8 @@ class Site:
         return quote(_joined(folder, _without_query(declared)).rpartition("/")[0], errors="surrogateescape") + "/"
 
     def resolve_from(self, folder: str, url: str, may_be_page: bool = False) -> Target:
-        is_local = folder.startswith("/") and not folder.startswith("//")
-        key = ("/" if is_local and url.startswith("/") else folder, url, may_be_page)
+        from_root = url[:1] == "/" == folder[:1] and folder[1:2] != "/"  # the same answer on every page
+        key = ("/" if from_root else folder, url, may_be_page)
         target = self._targets.get(key)
         if target is None:
             target = self._resolve(*key)

@@ -49,16 +49,12 @@ class References(Rule):
             yield from _problems(reference, target, document, site)
         if self.links and document.page:
             folder = site.folder_of(document)
-            for offset, tag in document.page.tags:
-                for link in tag.urls:
-                    if link.role != "link":
-                        continue
-                    target = site.resolve_from(folder, link.url, True)
-                    if target.state == "found":
-                        found += 1
-                    else:
-                        reference = Reference(link.url, "link", offset + link.start, offset + link.end)
-                        yield from _problems(reference, target, document, site)
+            for url, start, end in document.page.links():
+                target = site.resolve_from(folder, url, may_be_page=True)
+                if target.state == "found":
+                    found += 1
+                else:
+                    yield from _problems(Reference(url, "link", start, end), target, document, site)
         yield found
 
     def conclude(self, facts: Facts, site: Site) -> Conclusions:

@@ -30,12 +30,12 @@ TEXT = [
 ]
 MARKUP = [
     "<img src=inert>", "<!--", "<!-- x -->", "<script>", "<SCRIPT ", "</script", "</scripts>", "</script>",
-    "</style>", "</p>", "]]>",
+    "</style>", "</p>", "]]>", '<a href="/inert">',
 ]  # fmt: skip
 VALUES = [
     "a", "/", "é", " ", "\n", ">", "<", "=", "'", '"', "`", "&", ";", "&amp;", "&amp", "&quot;", "&copy", "&copy;",
     "&notin;", "&region", "&#47;", "&#x2F", "&#0;", "&#128;", "&#xD800;", "&#000000000047;", "&#99999999;", "&sol;",
-    "&#", "<!--", "\0",
+    "&#", "<!--", "\0", '<a href="inert">',
 ]  # fmt: skip
 COMMENTS = ["<!--%s-->", "<!--%s--!>", "<!--%s--->", "<!-->", "<!--->"]
 RAW_TEXT = ["script", "script", "style", "textarea", "title", "xmp", "iframe", "noembed", "noframes"]
@@ -68,13 +68,19 @@ class Pages:
         parts = [
             "<title>t</title>", "<title/>", "<style/>", "<script href='s'/>", "<svg></svg>", "<svg/>",
             "<use href='u'/>", "<![CDATA[ > <use href='inert'/> <!-- ]]>", "<style>a{}</style>",
+            '<![CDATA[<a href="inert">]]>', '<a href="drawn"></a>',
             "<g><image href='i'/></g>", self.comment(),
             "<foreignObject><textarea><img src=inert></textarea><img src=f></foreignObject>",
         ]  # fmt: skip
         return "<svg>" + self.some(parts) + self.rng.choice(["</svg>", "</SVG >", "<p>", "<img src=out>"])
 
+    def link(self):
+        others = [' class="a b"', ' aria-label="x"', ' title="<a href="', " hidden", ' href="second"', ' class=">"']
+        url = self.some(["/", "a", "A", ".", "#", "?", "%20", "&amp;", " ", "é"])
+        return f'<{self.rng.choice("aA")}{self.some(others, 2)} href="{url}"{self.some(others, 2)}>words</a>'
+
     def node(self):
-        match self.rng.randrange(9):
+        match self.rng.randrange(11):
             case 0:
                 return self.some(TEXT) + " "
             case 1:
@@ -88,14 +94,16 @@ class Pages:
                 return self.svg()
             case 5:
                 return self.start_tag("/span")
+            case 6 | 7:
+                return self.link()
         return self.start_tag(self.rng.choice(["img", "link", "div", "span", "video", "noscript", "style-x", "x:y"]))
 
     def page(self, nodes=6):
         return "<!doctype html><body>" + "".join(self.node() for _ in range(nodes))
 
 
-def links(tags):
-    return [(name, attributes) for name, attributes in tags if {"src", "href"} & set(attributes)]
+def with_urls(tags):
+    return [(name, attributes) for name, attributes in tags if name != "a" and {"src", "href"} & set(attributes)]
 
 
 def read_whole(source):
@@ -109,7 +117,8 @@ def read_whole(source):
         tags.append((name, element.attrib))
         if name in ("script", "style") and element.text:
             contents.append(element.text)
-    return links(tags), comments, contents
+    links = [attributes.get("href", "").strip() for name, attributes in tags if name == "a"]
+    return with_urls(tags), sorted(filter(None, links)), comments, contents
 
 
 def read_fast(source):
@@ -120,7 +129,8 @@ def read_fast(source):
     page = Page(text)
     comments = [text[start + 4 : end] for start, end in page.comments if text.startswith(b"c", start + 4)]
     return (
-        links((tag.name, tag.attributes) for _, tag in page.tags),
+        with_urls((tag.name, tag.attributes) for _, tag in page.tags),
+        sorted(url for url, _, _ in page.links()),
         [as_parsed(each[:-4] if each.endswith(b"--!>") else each.removesuffix(b"-->")) for each in comments],
         [as_parsed(each.text) for each in page.embedded if each.text],
     )
