@@ -22,7 +22,8 @@ def _overview(version: Version = False) -> None:
 
 
 # `check` reports unknown options itself, so that it can still rewrite its output files.
-app.command(cls=check.CheckCommand, context_settings={"ignore_unknown_options": True})(check.check)
+_LENIENT = {"ignore_unknown_options": True, "allow_extra_args": True}
+app.command(cls=check.CheckCommand, context_settings=_LENIENT)(check.check)
 for _command in (init.init, hosts.hosts, diff.diff, explain.explain):
     app.command()(_command)
 

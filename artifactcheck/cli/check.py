@@ -45,7 +45,7 @@ def _only_folder(words: list[str], context: typer.Context) -> str | None:
 
 def check(
     context: typer.Context,
-    dist: Annotated[list[str] | None, typer.Argument(metavar="DIST", help="Default: the policy's `dist`.")] = None,
+    dist: Annotated[str | None, typer.Argument(metavar="DIST", help="Default: the policy's `dist`.")] = None,
     policy: PolicyName = None,
     base: Annotated[str | None, typer.Option(metavar="/PATH/", help="The path that serves the build.")] = None,
     select: Annotated[list[str] | None, typer.Option(metavar="ID", help="Run only this rule. Repeats.")] = None,
@@ -60,16 +60,16 @@ def check(
     version: Version = False,
 ) -> None:
     """Hold a build to a policy. Exit 0: it passed; 1: it broke the policy; 2: no verdict."""
-    outputs = Outputs(form)
+    outputs, words = Outputs(form), [] if dist is None else [dist, *context.args]
     with ending_cleanly(form, outputs.send_error):
         try:
             outputs.add(output or [])
         finally:
-            outputs.keep_out_of(*dist or (), control)
+            outputs.keep_out_of(*words, control)
         stdout_format = format_named(form)
         if verbose and quiet:
             raise ArtifactCheckError("choose one of -v and -q")
-        found, folder = find_policy(_only_folder(dist or [], context), policy)
+        found, folder = find_policy(_only_folder(words, context), policy)
         outputs.keep_out_of(folder)
         with progress_line() as progress:
             options = Options(

@@ -9,6 +9,7 @@ from artifactcheck.tree.filetypes import extension_of
 
 # webpack's `482.[hash].js` is as nameless as `[hash].js`: the number changes with the code.
 _NAMELESS = re.compile(rf"(?:\d+[.-]|chunk[.-])?{re.escape(HASH)}(?:[._-](?:{re.escape(HASH)}|chunk))*(?:\.\w+)*")
+_GZIP_NOISE = 32  # a new hash in a file's text moves its gzip size by a few bytes
 
 _Groups = dict[str, list[ShippedFile]]
 
@@ -51,6 +52,11 @@ def _changes(old: _Groups, new: _Groups) -> list[SizeChange]:
     return sorted(changes, key=lambda change: (-abs(change.new.raw - change.old.raw), change.name))
 
 
+def _is_resized(change: SizeChange) -> bool:
+    _, old, new = change
+    return (old.files, old.raw) != (new.files, new.raw) or abs(old.gzip - new.gzip) > _GZIP_NOISE
+
+
 def _hosts_only_in(inventory: Inventory, other: Inventory) -> tuple[HostUse, ...]:
     """Each by its strongest use. A host that was a mention, and now is a string or a load, is new too."""
     known = {(row.host, use) for row in other.hosts for use in (USES if row.use != "mention" else ("mention",))}
@@ -73,7 +79,7 @@ def compare(old_name: str, old: Inventory, new_name: str, new: Inventory) -> Dif
         hosts_removed=_hosts_only_in(old, new),
         added=tuple(each for each in changes if not each.old.files),
         removed=tuple(each for each in changes if not each.new.files),
-        changed=tuple(each for each in changes if each.old.files and each.new.files and each.old != each.new),
+        changed=tuple(each for each in changes if each.old.files and each.new.files and _is_resized(each)),
         unpaired=tuple(_changes(old_nameless, new_nameless)),
         total=SizeChange("total", _weight(list(old.files)), _weight(list(new.files))),
     )
