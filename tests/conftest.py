@@ -52,6 +52,12 @@ class Project:
         """The report of a policy with one rule, R."""
         return self.check(files, f'[rules.R]\nkind = "{kind}"\n{options}\n', **more)
 
+    def refusal(self, files=None, policy=None, **options):
+        """The message of a check that must have no verdict."""
+        with pytest.raises(artifactcheck.ArtifactCheckError) as raised:
+            self.check(files, policy, **options)
+        return str(raised.value)
+
     def run(self, *arguments, env=None):
         command = [sys.executable, "-m", "artifactcheck", *arguments]
         done = subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | (env or {}))

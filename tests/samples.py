@@ -7,6 +7,8 @@ PAGE = "<!doctype html><title>t</title>"
 LFS_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:" + "0a" * 32 + "\nsize 1234\n"
 TOKEN = "ghp" + "_" + "Zt4Kq8Wm2Xc7Bv5Nr9Ld3Hs6Jf1Gp0Ya8UeT"  # made up
 CDN = '[rules.R]\nkind = "hosts"\ndeny = ["@cdn"]\n'
+MOCK = '[rules.M]\nkind = "symbols"\nforbid = ["__MOCK__"]\n'
+FETCHES_CDN = 'fetch("https://unpkg.com/a@1/a.js")'
 
 
 def woff(signature=b"wOF2", size=96):

@@ -1,0 +1,135 @@
+import json
+
+import pytest
+from samples import CDN, FETCHES_CDN, MOCK, source_map
+
+import artifactcheck
+
+FAULTY = {
+    "a.js": f"{'x;' * 30}{FETCHES_CDN};{'y;' * 30}",
+    "a.js.map": source_map("../node_modules/maps/index.js"),
+    "b.js": FETCHES_CDN,
+}
+FINDING = """\
+error[R]: JavaScript loads from the CDN unpkg.com
+  --> dist/a.js:1:68  (and 1 more place)
+   | …;x;x;x;x;x;x;x;x;x;x;x;x;x;x;fetch("https://unpkg.com/a@1/a.js");y;y;y;y;y;y;y;y;y;y;y…
+   |                                      ^^^^^^^^^^^^^^^^^^^^^^^^^^
+   = from: node_modules/maps/index.js:1 (package maps)
+   = help: install the package and import it, so that the bundler ships it
+   = subject: unpkg.com/a@1/a.js
+"""
+VERDICT = "artifactcheck: FAILED: 1 of 2 rules failed, 1 error\n"
+REPORT = f"""\
+dist: 4 files, policy artifactcheck.toml
+  fail  R  No URL is on a denied host
+  pass  M  No forbidden name or module ships
+
+{FINDING}
+note: freshness was not checked: the policy has no build.sources
+{VERDICT}"""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [(["dist"], REPORT), (["check", "dist/"], REPORT), (["-q", "dist"], f"{FINDING}\n{VERDICT}")],
+)
+def test_the_terminal_report(project, arguments, expected):
+    project.build(FAULTY, CDN + MOCK)
+    done = project.run(*arguments)
+    assert (done.returncode, done.stdout, done.stderr) == (1, expected, "")
+
+
+def test_the_json_report_has_the_published_fields(project):
+    project.build(FAULTY, CDN)
+    report = project.json("dist")
+    assert report | {"findings": report["findings"][:1]} == {
+        "version": 1,
+        "ok": False,
+        "dist": "dist",
+        "policy": "artifactcheck.toml",
+        "base": "/",
+        "files": 4,
+        "partial": False,
+        "notes": ["freshness was not checked: the policy has no build.sources"],
+        "waived": [],
+        "rules": [{"id": "R", "kind": "hosts", "status": "fail", "files": 3, "fires_on_control": None, "summary": ""}],
+        "findings": [
+            {
+                "rule": "R",
+                "severity": "error",
+                "subject": "unpkg.com/a@1/a.js",
+                "message": "JavaScript loads from the CDN unpkg.com",
+                "help": "install the package and import it, so that the bundler ships it",
+                "path": "a.js",
+                "line": 1,
+                "column": 68,
+                "fingerprint": "d4c2735e124d3ab55c430825c7c21d5d",
+                "origin": {"source": "node_modules/maps/index.js", "line": 1, "package": "maps"},
+            }
+        ],
+    }
+
+
+def test_a_long_list_is_cut_but_keeps_every_host(project):
+    urls = [f"https://unpkg.com/{number}" for number in range(50)] + ["https://esm.sh/last"]
+    project.build({"a.js": json.dumps(urls)}, CDN)
+    short, whole = project.run("dist").stdout, project.run("dist", "-v").stdout
+    assert short.count("error[R]") < 20 and "subject: esm.sh/last" in short and "-v" in short
+    assert whole.count("error[R]") == len(urls)
+
+
+def test_only_a_whole_run_that_passes_says_ok(project):
+    project.build({"a.js": "__MOCK__"}, CDN + MOCK + 'severity = "warning"')
+    runs = [project.run("dist", *more) for more in ([], ["--select", "R"], ["--strict"])]
+    verdicts = [(done.returncode, done.stdout.splitlines()[-1].split(": ")[1]) for done in runs]
+    assert verdicts == [(0, "OK"), (0, "PARTIAL"), (1, "FAILED")]
+
+
+def test_text_from_a_build_cannot_act_in_a_log(project):
+    project.build({"a.js": f"\n::error::\x1b[2J##[group]artifactcheck: OK;{FETCHES_CDN}"}, CDN)
+    shown = project.run("dist").stdout
+    assert "unpkg.com" in shown
+    assert not any(acting in shown for acting in ("\x1b", "##[", "\n::", "artifactcheck: OK"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ([], "name the folder to check"),
+        (["dist", "other"], "name one folder to check"),
+        (["dist", "--stirct"], "did you mean `--strict`?"),
+        (["--stirct", "dist"], "did you mean `--strict`?"),
+        (["dist", "--select", "mock"], "did you mean `mocks`?"),
+        (["dist", "--format", "sariff"], "did you mean `sarif`?"),
+        (["dist", "-p", "ofline"], "did you mean `offline`?"),
+        (["dist", "--jobs", "0"], "--jobs takes a number"),
+        (["dist", "--base"], "requires an argument"),
+        (["dist", "-v", "-q"], "choose one"),
+        (["explain", "host"], "did you mean `hosts`?"),
+        (["hosts", "gone"], "does not exist"),
+        (["diff", "gone", "dist"], "does not exist"),
+    ],
+)
+def test_bad_usage_is_exit_2_with_its_cause(project, arguments, expected):
+    project.build()
+    done = project.run(*arguments)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert expected in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (["--version"], f"artifactcheck {artifactcheck.__version__}\n"),
+        (["explain"], "inlined-json"),
+        (["explain", "chunk"], "- `name` (required)"),
+        (["explain", "offline"], 'extends = ["recommended"]'),
+        (["explain", "dev-build"], "NODE_ENV=production"),
+        (["explain", "@cdn"], "\ncdn.plot.ly\n"),
+        (["explain", "--schema"], '"$schema"'),
+    ],
+)
+def test_manuals_need_no_build(project, arguments, expected):
+    done = project.run(*arguments)
+    assert done.returncode == 0 and expected in done.stdout
