@@ -18,8 +18,8 @@ lint: .venv/installed-lint
 generated: .venv/installed
 	$(BIN)/python tools/generate.py
 
-benchmark: .venv/installed
-	$(BIN)/python tools/benchmark.py
+benchmark:
+	$(PYTHON) tools/benchmark.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
