@@ -40,7 +40,7 @@ class Run(NamedTuple):
 def timed(command: Command) -> Run:
     silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
     started = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ, file_actions=silence), 0)
+    _, status, usage = os.wait4(os.posix_spawn(command[0], tuple(command), os.environ, file_actions=silence), 0)
     return Run(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6, os.waitstatus_to_exitcode(status))
 
 
