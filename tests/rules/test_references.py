@@ -101,3 +101,8 @@ def test_an_ignored_file_still_answers_its_url(project):
     report = project.check({"a.js": 'import"./vendor/v.js"', "vendor/v.js": 'import"./gone.js"'}, policy)
     assert report.ok
     assert "`build.ignore` left out 1 file" in report.notes
+
+
+def test_a_runtime_that_loads_chunks_by_id_is_counted_as_unchecked(project):
+    loader = 'r.l=u=>{(s=document.createElement("script")).src=u};// document.createElement("script")'
+    assert "R: could not check 1 URL built at run time" in project.rule("references", files={"a.js": loader}).notes

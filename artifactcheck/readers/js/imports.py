@@ -9,7 +9,7 @@ from artifactcheck.readers.js.literals import Literal, literal_at, literal_from
 from artifactcheck.readers.js.regions import Script, end_of
 from artifactcheck.readers.search import Search
 
-Form = OneOf["import", "import()", "worker", "importScripts", "url"]
+Form = OneOf["import", "import()", "worker", "importScripts", "url", "script"]
 
 
 class Import(NamedTuple):
@@ -21,7 +21,8 @@ class Import(NamedTuple):
 
 _HITS = Search(
     r"""\b(?:(?:from|import)\s*["']\.{0,2}/|import(?:Scripts)?\s*\("""
-    r"|new\s+(?:\w+\.)?(?:(?:Shared)?Worker|URL)\s*\(|serviceWorker\s*\.\s*register\s*\()"
+    r"|new\s+(?:\w+\.)?(?:(?:Shared)?Worker|URL)\s*\(|serviceWorker\s*\.\s*register\s*\("
+    r"""|createElement\(["'`]script["'`]\))"""
 )
 _PACKAGE_HITS = Search(r"""\b(?:from|import)\s*["'][@\w][^"':\s]*["']""")
 _META_URL = rb"""\s*,\s*(?:(?:""|''|``)\s*\+\s*)?import\s*\.\s*meta\s*\.\s*url"""
@@ -56,6 +57,8 @@ def imports_in(script: Script) -> Iterator[Import]:
                 yield from _url_against_script(script, start, end)
         elif script.region_at(start).kind != "code":
             continue
+        elif hit.startswith(b"createElement"):  # how a bundler's runtime loads chunks from a table of ids
+            yield Import("script", None, start, start)
         elif hit.endswith(b"/"):
             if literal := literal_at(script, start + len(hit.rstrip(b"./")) - 1):
                 yield _named("import", literal)
