@@ -74,7 +74,7 @@ class Brackets:
             region = self._script.region_at(found.start())
             if region.kind == "template":
                 if text[region.start] == ord("}"):
-                    return region.start
+                    return max(start, region.start)
                 position = self._template_end(region)
             elif region.kind != "code":
                 position = region.end

@@ -134,7 +134,7 @@ def _parse(expression: bytes) -> Any:
 
     try:
         return esprima.parseScript(f"({expression.decode(errors='replace')}\n)").body[0].expression
-    except esprima.Error as error:
+    except (esprima.Error, AssertionError) as error:  # esprima asserts on a template's stray end: `${1*}`
         if "resource limit" in str(error):
             raise limits.too_deep() from None
         return None
