@@ -14,6 +14,7 @@ from artifactcheck.tree.filetypes import type_of
 from artifactcheck.tree.walk import Tree
 
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
+_ON_DISK = re.compile(r"(?i)(?:file|[a-z]):/")
 # U+FFFD stands for bytes in a legacy encoding, which could be any letter.
 _HOLE = re.compile(r"\{\{|\$\{|\{%|<%|<\?|\ufffd")
 _REMEMBERED = 100_000
@@ -89,10 +90,20 @@ class Site:
                 self._targets[key] = target
         return target
 
+    def resolve_upward(self, folder: str, url: str) -> Target:
+        """A bundler's own path starts at its output folder, which is `folder` or one above it."""
+        while True:
+            target = self.resolve_from(folder, url)
+            if target.state != "missing" or url.startswith((".", "/")) or len(unquote(folder)) <= len(self.base):
+                return target
+            folder = folder[:-1].rpartition("/")[0] + "/"
+
     def _resolve(self, folder: str, url: str, may_be_page: bool) -> Target:
         if address_of(url):
             return Target("remote")
         written = _without_query(url)
+        if _ON_DISK.match(written):
+            return Target("missing", written)
         if not written or _SCHEME.match(written):
             return Target("no-file")
         if _HOLE.search(written) or _HOLE.search(folder) or address_of(folder):

@@ -5,10 +5,13 @@ from pydantic import Field
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.wording import counted
 from artifactcheck.readers.document import Document
+from artifactcheck.readers.js.emitted import hashed_assets_in, preloads_in
+from artifactcheck.readers.jsontext import UNKNOWN, parse_or_unknown
 from artifactcheck.readers.references import Reference, manifest_icons, references_in
 from artifactcheck.readers.site import Site, Target
 from artifactcheck.rules._base import Conclusions, Facts, Problem, Rule, Summary, Unseen
 from artifactcheck.rules._options import Globs, files_option
+from artifactcheck.tree.filetypes import extension_of
 
 _ADD_IT = "correct the URL, or have the bundler ship the file: import it, or put it in the public folder"
 
@@ -18,11 +21,13 @@ class References(Rule):
 
     An asset URL is a load in HTML or CSS; an icon or screenshot in a web manifest that a page links; or, in JS, a
     relative or root-absolute `import`, `import()`, `new Worker`, `importScripts` or `new URL(…, import.meta.url)`.
-    `fetch("/api")` is none, since a server may answer it.
+    So are the entries of Vite's preload table, and a string that names a hashed file in the script's own folder
+    (`/assets/logo-DMtK970j.png`). `fetch("/api")` is none, since a server may answer it.
 
     URLs resolve against `<base>` and the base path, decoded, without query or fragment. A root-absolute URL outside
-    the base path is broken. A link to `/about` may be `about.html` or `about/index.html`. A URL that is built at run
-    time, or has a template hole, is counted in the report's notes.
+    the base path is broken. A link to `/about` may be `about.html` or `about/index.html`. The report's notes count
+    URLs that are built at run time, have a template hole or lie on another host; and, without `links`, frames and
+    prefetches of a route.
 
     Subject: the missing file.
 
@@ -41,12 +46,17 @@ class References(Rule):
     def scan(self, document: Document, site: Site) -> Iterator[Problem | Unseen | str | int]:
         """Also yields the web manifests that the document links, and how many of its URLs name a file."""
         found = 0
-        for reference in references_in(document):
-            target = site.resolve(document, reference)
+        for reference, target in _resolved(document, site):
             found += target.state == "found"
             if target.state == "found" and reference.role == "manifest":
                 yield target.path
-            yield from _problems(reference, target, document, site)
+            is_route = reference.role == "page" and not extension_of((reference.url or "").partition("?")[0])
+            if is_route and not self.links and target.state in ("missing", "outside"):
+                yield Unseen("URL", "of a route, which a server may answer")
+            elif target.state == "remote":
+                yield Unseen("URL", "on another host")
+            else:
+                yield from _problems(reference, target, document, site)
         if self.links and document.page:
             folder = site.folder_of(document)
             for url, start, end in document.page.links():
@@ -62,11 +72,25 @@ class References(Rule):
         resolved = sum(fact for fact in found if isinstance(fact, int))
         for path in sorted({fact for fact in found if fact in site.tree.sizes}):
             manifest = site.open(path)
+            if parse_or_unknown(manifest.text) is UNKNOWN:
+                yield Unseen("web manifest", "that is not JSON")
             for icon in manifest_icons(manifest):
                 target = site.resolve(manifest, icon)
                 resolved += target.state == "found"
                 yield from _problems(icon, target, manifest, site)
         yield Summary(f"{counted(resolved, 'URL')} resolved")
+
+
+def _resolved(document: Document, site: Site) -> Iterator[tuple[Reference, Target]]:
+    written = references_in(document)
+    yield from ((reference, site.resolve(document, reference)) for reference in written)
+    if document.type != "js":
+        return
+    script, folder, known = document.parts[0].script, site.folder_of(document), {each.start for each in written}
+    for start, end in (*preloads_in(script), *(hashed_assets_in(script, folder) if "/" in document.path else ())):
+        if start not in known:
+            url = script.text[start:end].decode(errors="replace")
+            yield Reference(url, "asset", start, end), site.resolve_upward(folder, url)
 
 
 def _problems(reference: Reference, target: Target, document: Document, site: Site) -> Iterator[Problem | Unseen]:

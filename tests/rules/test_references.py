@@ -26,6 +26,10 @@ def check(project, files, options="", **more):
         {"x/a.js": 'new Worker(new URL("gone.js",import.meta.url))'},
         {"x/a.js": 'u=""+new URL("./gone.js",""+import.meta.url).href'},
         {"x/a.js": 'navigator.serviceWorker.register("/x/gone.js")'},
+        {"x/a.js": 'const __vite__mapDeps=(i,m=__vite__mapDeps,d=(m.f||(m.f=["x/a.js","x/gone.js"])))=>i'},
+        {"x/a.js": 'const __vite__fileDeps=["./a.js","./gone.js"]'},
+        {"x/a.js": '__vite__mapDeps.viteFileDeps = ["x/gone.js"]'},
+        {"p.html": '<iframe src="/x/gone.js"></iframe>'},
         LINKS_MANIFEST | {"pwa/app.json": '{"icons":[{"src":"../x/gone.js"}]}'},
     ],
 )
@@ -48,6 +52,10 @@ def test_a_missing_asset_is_found(project, files):
         {"a.js": 'new URL(".",import.meta.url);new URL("../",import.meta.url)'},
         {"assets/a.js": 'new Worker("w.js")', "w.js": "1"},
         {"manifest.json": '{"icons":[{"src":"gone.png"}]}'},
+        {"sub/x/a.js": 'const __vite__fileDeps=["x/a.js","https://example.net/b.js"]'},
+        {"a.js": '/* __vite__fileDeps=["gone.js"] */'},
+        {"x/a.js": 'a="/x/logo.png";b=cdn+"/x/a-DMtK970j.png";c="/up/x/a-DMtK970j.png";/* "/x/a-DMtK970j.png" */'},
+        {"a.js": 'a="/a-DMtK970j.png"'},
     ],
 )
 def test_what_is_no_missing_asset(project, files):
@@ -59,6 +67,30 @@ def test_urls_built_at_run_time_are_counted(project):
     report = check(project, files)
     assert report.ok
     assert "R: could not check 3 URLs built at run time" in report.notes
+
+
+def test_an_imported_image_that_is_gone_is_found(project):
+    files = {"x/a.js": 'a=`/app/x/logo-DMtK970j.png`,b="/app/x/icon-B7zJZG6m.png"', "x/icon-B7zJZG6m.png": "x"}
+    assert subjects(check(project, files, base="/app/")) == ["x/logo-[hash].png"]
+
+
+@pytest.mark.parametrize("url", ["file:///Users/me/a.png", "C:\\Users\\me\\a.png"])
+def test_a_path_on_the_authors_disk_is_missing(project, url):
+    [subject] = subjects(check(project, {"p.html": f'<img src="{url}">'}))
+    assert subject.endswith("/Users/me/a.png")
+
+
+def test_routes_other_hosts_and_a_broken_manifest_are_counted(project):
+    page = '<iframe src="/embed"></iframe><link rel=prefetch href="/home"><script src="//example.net/a.js"></script>'
+    files = LINKS_MANIFEST | {"p.html": page, "pwa/app.json": '{"icons":[],}'}
+    report = check(project, files)
+    assert report.ok
+    assert {note.removeprefix("R: could not check ") for note in report.notes[1:]} == {
+        "2 URLs of a route, which a server may answer",
+        "1 URL on another host",
+        "1 web manifest that is not JSON",
+    }
+    assert subjects(check(project, files, "links = true")) == ["embed", "home"]
 
 
 def test_another_letter_case_is_named(project):
