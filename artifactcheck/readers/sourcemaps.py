@@ -13,7 +13,6 @@ from artifactcheck.model.report import Origin
 from artifactcheck.readers import data_urls, jsontext
 from artifactcheck.readers.document import Document, shared
 from artifactcheck.readers.site import Site
-from artifactcheck.tree.contents import as_text
 
 Position = tuple[int, int]  # a line and a column in UTF-16 units, both from 0
 _Mapping = tuple[Position, str | None, int]  # a position in built code, and its source and line
@@ -154,12 +153,19 @@ def map_path(document: Document, site: Site) -> str | None:
     return next((path for path in (*candidates, f"{document.path}.map") if path in site.tree.sizes), None)
 
 
+def inline_map(document: Document) -> tuple[data_urls.DataUrl, Document] | None:
+    link = _link(document) if document.type in ("js", "css") else None
+    if not link or not (decoded := data_urls.decode(link)):
+        return None
+    start = document.text.rfind(link)
+    return data_urls.DataUrl(*decoded, start, start + len(link)), Document.holding("inlined.map", decoded[1])
+
+
 def read_map(holder: Document) -> SourceMap | None:
     """The map that `holder` is, or holds inline. None if it is broken or past a limit."""
     try:
-        link = _link(holder) if holder.type in ("js", "css") else None
-        inline = data_urls.decode(link) if link else None
-        return SourceMap(as_text(inline[1]) if inline else holder.text, holder.path)
+        inline = inline_map(holder)
+        return SourceMap((inline[1] if inline else holder).text, holder.path)
     except (ValueError, LimitError):
         return None
 

@@ -8,6 +8,7 @@ from pydantic import Field
 from artifactcheck.readers.data_urls import inlined_documents
 from artifactcheck.readers.document import Document
 from artifactcheck.readers.search import Searches, Span
+from artifactcheck.readers.sourcemaps import inline_map
 from artifactcheck.rules._base import Rule
 
 
@@ -28,7 +29,8 @@ class MarkerRule(Rule):
         """In the document, and in the text files that it holds as base64."""
         if markers.patterns:
             yield from self._hits(markers, document)
-            for inlined, inner in inlined_documents(document):
+            held_map = inline_map(document) if self.selects(f"{document.path}.map") else None
+            for inlined, inner in (*inlined_documents(document), *filter(None, [held_map])):
                 written = document.text[inlined.start : inlined.end]
                 for hit in self._hits(markers, inner):
                     if hit.text not in written:

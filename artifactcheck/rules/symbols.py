@@ -6,9 +6,10 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from artifactcheck.readers.document import Document
-from artifactcheck.readers.search import Searches, Span, literal
+from artifactcheck.readers.search import Searches, Span
 from artifactcheck.readers.site import Site
 from artifactcheck.readers.sourcemaps import SourceMap, map_of, map_path, read_map
+from artifactcheck.readers.spellings import in_any_spelling
 from artifactcheck.rules._base import Conclusions, Facts, Problem, Unseen
 from artifactcheck.rules._markers import MarkerRule
 from artifactcheck.rules._options import Entries, Globs, files_option
@@ -28,7 +29,8 @@ class Symbols(MarkerRule):
     No name in `forbid` stands as a whole word in JS or HTML, outside comments. Minifiers rename functions but keep
     strings and property names, so forbid those, and set `control = true` to see each name fire on a build that has
     it. Where source maps ship, no entry of their `sources` matches `modules`, whatever the code was renamed to.
-    `sourcesContent` is no evidence, since it also holds code that was removed.
+    `sourcesContent` is no evidence, since it also holds code that was removed. With `modules` alone, a build that has no
+    source map fails, unless the rule is `optional`.
 
     Subject: the name, or the module.
 
@@ -54,7 +56,7 @@ class Symbols(MarkerRule):
 
     @cached_property
     def _names(self) -> Searches:
-        return Searches([literal(entry.match) for entry in self.forbid])
+        return Searches([in_any_spelling(entry.match) for entry in self.forbid])
 
     @cached_property
     def _modules(self) -> Patterns:
@@ -86,7 +88,12 @@ class Symbols(MarkerRule):
         read = {path for found in facts.values() for path in found}
         for path in site.tree.sizes if self.modules else ():
             if type_of(path) == "map" and path not in read and path[: -len(".map")] not in site.tree.sizes:
+                read.add(path)
                 yield from self._forbidden_modules(read_map(site.open(path)), path)
+        if not read and not self.forbid and not self.optional:
+            message = "the rule checked nothing: `modules` needs source maps, and the build has none"
+            advice = "check the build before its maps are deleted, or `forbid` a string of that code"
+            yield Problem("no source maps", message, advice, waivable=False)
 
     def _forbidden_modules(self, source_map: SourceMap | None, path: str) -> Iterator[Problem | Unseen]:
         if source_map is None:

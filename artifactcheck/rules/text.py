@@ -6,8 +6,9 @@ from typing import Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from artifactcheck.readers.document import Document
-from artifactcheck.readers.search import Search, Searches, literal
+from artifactcheck.readers.search import Search, Searches
 from artifactcheck.readers.site import Site
+from artifactcheck.readers.spellings import after_any_escape, in_any_spelling
 from artifactcheck.rules._base import Conclusions, Facts, Problem
 from artifactcheck.rules._markers import MarkerRule
 from artifactcheck.rules._options import Entries, Entry, Globs, files_option
@@ -17,8 +18,12 @@ class Text(MarkerRule):
     """Text is absent from the build, or present in it.
 
     No entry of `forbid` occurs in a selected file, and each entry of `require` occurs in at least one, outside
-    comments. With `regex = true`, entries are RE2 patterns, which take linear time and have no look-around or
-    back-references. With `redact = true`, what `forbid` matches appears in no output, even as part of an excerpt.
+    comments. Plain text is also found where the build has escaped it, as in `\\xE9`, `&amp;` or `\\/`. If `files`
+    selects source maps, inline ones are searched too. With `redact = true`, what `forbid` matches appears in no output,
+    even as part of an excerpt.
+
+    With `regex = true`, entries are RE2 patterns, which take linear time and have no look-around or back-references.
+    They see escapes as written, though a leading `\\b` also matches after `\\n` or `%20`. `^` and `$` match at each line.
 
     Subject: the entry's name; under `redact`, with a short digest of the match.
 
@@ -58,7 +63,9 @@ class Text(MarkerRule):
         return self
 
     def _markers(self, entries: list[Entry]) -> Searches:
-        return Searches([entry.match if self.regex else literal(entry.match) for entry in entries])
+        if self.regex:
+            return Searches([f"(?m){after_any_escape(entry.match)}" for entry in entries])
+        return Searches([in_any_spelling(entry.match) for entry in entries])
 
     @cached_property
     def _forbidden(self) -> Searches:

@@ -1,5 +1,7 @@
 """The built-in policies, on the lines that healthy and faulty builds really hold."""
 
+import base64
+
 import pytest
 from samples import FETCHES_CDN, PAGE, TOKEN, source_map
 
@@ -18,6 +20,7 @@ def fired(report):
         'fetch("/api/session");import("node:fs")',
         'placeholder:"AKIAIOSFODNN7EXAMPLE",hint:"ghp_' + "x" * 36 + '"',
         'k.startsWith("-----BEGIN PRIVATE KEY-----")',
+        'c={Mirage: "#161928"};t="Dassault Mirage: a jet";b._mocked=1',
         "/*! from https://unpkg.com/a; [MSW] */",
     ],
 )
@@ -46,6 +49,9 @@ def test_a_manual_may_write_about_the_markers(project):
         ({"a/.env.production": "A=1"}, "dev-files", "error"),
         ({"mockServiceWorker.js": 'case"INTEGRITY_CHECK_REQUEST":'}, "dev-files", "error"),
         ({"config.json": f'{{"key": "{TOKEN}"}}'}, "secrets", "error"),
+        ({"a.js": f'a="key:\\n{TOKEN}"'}, "secrets", "error"),
+        ({"a.js": f'a="Bearer%20{TOKEN}"'}, "secrets", "error"),
+        ({"a.js": "for(k in o.Mock._mocked);"}, "mocks", "error"),
         ({"a.png": ""}, "integrity", "error"),
         ({"a.css": "a{background:url(gone.png)}"}, "references", "error"),
         ({"a.js.map": source_map("a.js")}, "source-maps", "warning"),
@@ -64,3 +70,9 @@ def test_a_renamed_mock_library_is_found_by_its_source_map(project):
 def test_offline_makes_any_outside_load_an_error(project):
     report = project.check({"a.css": "a{background:url(//img.example.net/a.png)}"}, 'extends = ["offline"]')
     assert fired(report) == {("third-party-loads", "error")}
+
+
+def test_a_secret_in_an_inline_source_map_is_found(project):
+    encoded = base64.b64encode(source_map("a.ts", sourcesContent=[f"// {TOKEN}"]).encode()).decode()
+    report = project.check({"a.js": f"a()\n//# sourceMappingURL=data:application/json;base64,{encoded}"})
+    assert fired(report) == {("secrets", "error"), ("source-maps", "warning")}

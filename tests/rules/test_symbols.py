@@ -71,3 +71,13 @@ def test_scripts_with_no_map_or_a_broken_one_are_noted(project):
         "R: could not check 1 script with no source map, for `modules`",
         "R: could not check 1 source map that could not be read, for `modules`",
     )
+
+
+def test_modules_alone_fail_on_a_build_with_no_map(project):
+    assert subjects(project.rule("symbols", MODULES, {"a.js": "1"})) == ["no source maps"]
+    assert project.rule("symbols", MODULES + "\noptional = true").ok
+    assert project.rule("symbols", MODULES, {"maps/b.js.map": source_map("../src/app.js")}).ok
+
+
+def test_a_name_is_found_where_a_minifier_escaped_it(project):
+    assert subjects(project.rule("symbols", 'forbid = ["Données"]', {"a.js": r'a="Donn\xE9es"'})) == ["Données"]

@@ -1,3 +1,4 @@
+import pytest
 from samples import subjects
 
 
@@ -37,3 +38,31 @@ def test_two_secrets_of_one_kind_have_two_subjects(project):
     first, second = subjects(project.rule("text", options, {"a.js": "key_abc,key_xyz"}))
     assert first != second
     assert "key_" not in first + second
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("café", r"caf\xE9"),
+        ("café", r"caf\u00e9"),
+        ("café", "caf&eacute;"),
+        ("café", "caf&#233;"),
+        ("Q&A", "Q&amp;A"),
+        ("a/b", r"a\/b"),
+        ("🧪 test", r"\uD83E\uDDEA test"),
+        ("🧪 test", r"\u{1F9EA} test"),
+    ],
+)
+def test_plain_text_is_found_in_any_spelling(project, text, written):
+    report = project.rule("text", f'forbid = ["{text}"]\nrequire = ["{text}"]', {"a.js": f'a="{written}"'})
+    assert [finding.message for finding in report.findings] == [f"the build ships `{text}`"]
+
+
+def test_another_letter_is_no_spelling(project):
+    assert project.rule("text", 'forbid = ["café"]', {"a.js": r'a="caf\xE8 caf&Eacute; cafe"'}).ok
+
+
+def test_a_regex_is_anchored_at_each_line(project):
+    options = 'files = ["robots.txt"]\nregex = true\nforbid = ["^Disallow: /$"]'
+    assert not project.rule("text", options, {"robots.txt": "User-agent: *\r\nDisallow: /\r\n"}).ok
+    assert project.rule("text", options, {"robots.txt": "User-agent: *\nDisallow: /admin\n"}).ok
