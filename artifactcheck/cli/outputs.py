@@ -43,6 +43,8 @@ class Outputs:
             try:
                 if not file:
                     raise ArtifactCheckError(f"write FORMAT=FILE, as in json=report.json, not `{request}`")
+                if file == "-":
+                    raise ArtifactCheckError(f"for standard output, write --format {name}")
                 if Path(file) in self._files:
                     raise ArtifactCheckError(f"{file} is named twice")
                 self._files[Path(file)] = format_named(name)

@@ -43,6 +43,10 @@ def open_build(folder: Path | None, policy: Policy, role: str = "the build") -> 
         raise ArtifactCheckError(
             message, *_suggestion(folder) or [f"{advice} Then name its dist, build or out folder."]
         )
+    if folder.name == "src" and os.path.exists(folder.parent / "package.json"):
+        raise ArtifactCheckError(
+            f"{folder.as_posix()} holds a project's sources, not its build", *_suggestion(folder.parent) or [advice]
+        )
     tree = walk(folder, policy.ignore)
     if not any(size and type_of(path) in ("html", "js", "css") for path, size in tree.sizes.items()):
         unless = ", apart from what `build.ignore` leaves out" if tree.ignored else ""

@@ -138,6 +138,8 @@ def _notes(policy: Policy, options: Options, site: Site, outcomes: dict[str, Out
         yield f"freshness was not checked: {why}"
     if policy.base is None and site.base != "/":
         yield f"the base path {site.base} was inferred from {site.entry}; set build.base to pin it"
+    if site.entry is None:
+        yield "the folder holds no HTML page; if the build has one, name the folder that it lies in"
     yield from ignored_note(site)
     if options.control is None and (waiting := [each for each in outcomes if policy.rules[each].control]):
         yield f"{', '.join(waiting)}: not tried on a control build; pass --control DIR"

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from artifactcheck.model.hashes import HASH, unhashed
+from artifactcheck.model.hashes import HASH, unhashed, unhashed_by_shape
 from artifactcheck.model.inventory import USES, Diff, HostUse, Inventory, ShippedFile, SizeChange, Weight
 from artifactcheck.tree.filetypes import extension_of
 
@@ -38,7 +38,7 @@ def _pair_by_stem(old: _Groups, new: _Groups) -> None:
     shapes: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
     for side, (groups, others) in enumerate(((old, new), (new, old))):
         for name in groups.keys() - others.keys():
-            shapes[re.sub(r"(?<=[.-])[\w-]{8}(?=(?:\.\w+)+\Z)", HASH, name, count=1)][side].append(name)
+            shapes[unhashed_by_shape(name)][side].append(name)
     for shape, sides in shapes.items():
         if all(sides) and any(shape in names for names in sides):
             for groups, names in zip((old, new), sides, strict=True):

@@ -9,6 +9,7 @@ from artifactcheck.engine.build import build_advice
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.policy.faults import name_of
 from artifactcheck.policy.tables import Policy, Source
+from artifactcheck.tree.filetypes import LITTER
 from artifactcheck.tree.patterns import Patterns
 from artifactcheck.tree.walk import Tree
 
@@ -19,14 +20,14 @@ _NEVER_SOURCES = ("node_modules", ".git")
 def _files(source: Source, dist: Path) -> Iterator[Path]:
     """The walk starts at the pattern's fixed head, which may lead out of the policy's folder."""
     pattern = source.pattern.lstrip("!").lstrip("/")
-    head = re.split(r"[^/]*[*?\[]", pattern, maxsplit=1)[0]
+    head = re.split(r"[^/]*[*?\[{]", pattern, maxsplit=1)[0]
     start, tail = Path(os.path.abspath(source.folder / head)), pattern[len(head) :]
     wanted = Patterns([f"/{tail}" if head and tail else tail or "*"])
     if os.path.isfile(start):
         yield start
     for folder, children, names in os.walk(start):
         children[:] = [name for name in children if name not in _NEVER_SOURCES and Path(folder, name) != dist]
-        paths = (Path(folder, name) for name in names)
+        paths = (Path(folder, name) for name in names if name not in LITTER)
         yield from (path for path in paths if wanted.match(path.relative_to(start).as_posix()) and path.exists())
 
 

@@ -57,6 +57,9 @@ def ignored_note(site: Site) -> Iterator[str]:
 def _conclude(rule_id: str, outcome: Outcome, reporter: Reporter) -> None:
     rule, site, started = reporter.rules[rule_id], reporter.site, time.perf_counter()
     problems: dict[str | None, list[tuple[str, Problem]]] = defaultdict(list)
+    unread = sum(map(rule.passes_over, site.tree.sizes))
+    if unread:
+        outcome.unseen[Unseen("file", f"of a type that the kind `{rule.kind}` does not read")] = unread
     for item in rule.conclude(outcome.facts, site) if outcome.facts else _nothing_selected(rule):
         if isinstance(item, Problem):
             problems[item.path].append((rule_id, item))
@@ -73,7 +76,8 @@ def _conclude(rule_id: str, outcome: Outcome, reporter: Reporter) -> None:
 
 def _nothing_selected(rule: Rule) -> Iterator[Problem]:
     if not rule.optional:
-        types = f" of a type that it reads ({', '.join(rule.reads)})" if rule.reads else ""
-        message = f"the rule checked nothing: no file{types} matches {', '.join(rule.files) or 'an empty `files`'}"
+        message = (
+            f"the rule checked nothing: no file that it reads matches {', '.join(rule.files) or 'an empty `files`'}"
+        )
         advice = "correct `files`, which is relative to the build, or set `optional = true`"
         yield Problem("no files", message, advice, waivable=False)

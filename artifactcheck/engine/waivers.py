@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 
+from artifactcheck.model.hashes import unhashed_by_shape
 from artifactcheck.model.report import Finding, Waived
 from artifactcheck.policy.tables import Waiver
 from artifactcheck.tree.patterns import Patterns
@@ -31,8 +32,14 @@ class Waivers:
         return waiver.until is not None and waiver.until < self._today
 
     def _naming(self, finding: Finding) -> Iterator[Waiver]:
-        starred = (number for number in self._starred if _matches(self._waivers[number][0].subject, finding.subject))
-        for number in (*self._exact.get(finding.subject, ()), *starred):
+        subjects = dict.fromkeys((finding.subject, unhashed_by_shape(finding.subject)))
+        exact = (number for subject in subjects for number in self._exact.get(subject, ()))
+        starred = (
+            number
+            for number in self._starred
+            if any(_matches(self._waivers[number][0].subject, subject) for subject in subjects)
+        )
+        for number in (*exact, *starred):
             waiver, files = self._waivers[number]
             if waiver.rule == finding.rule and (not waiver.files or (finding.path and files.match(finding.path))):
                 self._used.add(number)

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 HASH = "[hash]"
+ANY_HASH = "[A-Za-z0-9_-]{8,32}"  # what a user's `[hash]` stands for
 
 _HEX = re.compile(r"(?<![A-Za-z0-9])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,64})(?=[._]|$)")
 _DATE = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d")
@@ -47,3 +48,8 @@ def _unhashed_name(name: str) -> str:
 def unhashed(path: str) -> str:
     """`assets/index-C3IQ0GJt.js` as `assets/index-[hash].js`, which stays the same in the next build."""
     return "/".join(_unhashed_name(name) if len(name) <= 255 else name for name in path.split("/"))
+
+
+def unhashed_by_shape(path: str) -> str:
+    """Of Vite's hashes, one or two in a hundred read like words, so that `unhashed` leaves them in."""
+    return re.sub(r"(?<=[.-])[\w-]{8}(?=(?:\.\w+)+\Z)", HASH, path, count=1)

@@ -92,8 +92,10 @@ class HostList:
         elif found := _ENTRY.fullmatch(entry):
             self._hosts[_canonical(found[1])].append((found[2] or "", found[3] or ""))
         else:
-            bare = re.sub(r"^(?:\w+:)?//|\*\.|\*$", "", entry.strip())
-            advice = f"write `{bare}`, which covers its subdomains" if _ENTRY.fullmatch(bare) else "write `example.com`"
+            bare = re.sub(r"^(?:(?:\w+:)?//)?(?:\*?\.)?|(?<!\.)\*$", "", entry.strip())
+            advice = f"write `{bare}`, which covers its subdomains"
+            if not _ENTRY.fullmatch(bare):
+                advice = "write a host such as `example.com`, with an optional path prefix and no wildcard"
             raise ValueError(f"`{entry}` is not a host; {advice}")
 
     def names(self, address: Address) -> bool:

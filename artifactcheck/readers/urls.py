@@ -45,13 +45,18 @@ _BARE_HOST = re.compile(rb"(?i)//(?:localhost|\d+(?:\.\d+){3}|(?:[\w{}$*\xff-]+\
 _CALL = rb"(?:\.|\b)(?:fetch|import|importScripts|sendBeacon|addModule|serviceWorker ?\. ?register)"
 _CONSTRUCTOR = rb"\bnew (?:\w+\.)?(?:Worker|SharedWorker|WebSocket|EventSource|Audio)"
 _CODE_LOADS = re.compile(
-    rb"""(?:(?:%s|%s) ?\( ?(?:new (?:URL|Request) ?\( ?)?|\bimportScripts ?\([^()]*, ?|(?<![.\w$])(?:from|import) ?"""
+    rb"""(?:(?:%s(?:\?\.)?|%s|\(0, ?fetch\)) ?\( ?(?:new (?:URL|Request) ?\( ?)?"""
+    rb"""|\bimportScripts ?\([^()]*, ?|(?<![.\w$])(?:from|import) ?"""
     rb"""|(?:\.src(?:set)?|\[["'`]src["'`]\]) ?= ?|\.setAttribute ?\( ?["'`]src["'`] ?, ?"""
     rb"""|\.open ?\( ?["'`](?i:get|post|put|patch|delete|head)["'`] ?, ?)\Z""" % (_CALL, _CONSTRUCTOR)
 )
 _CODE_MENTIONS = re.compile(rb"""(?:NS ?\(|(?:\$schema|xmlns(?::\w+|[A-Z]\w+)?)\\*["'`]? ?[:=,]) ?\Z""")
-# `<a href>` as JSX, MDX and Vue templates are compiled.
+# `<a href>` and `<script src>` as JSX, MDX and Vue templates are compiled.
 _LINK_ELEMENT = re.compile(rb"""\( ?(?:["'`]a["'`]|\w+\.a) ?, ?\{(?:[^{}]*[, ])?href ?:\Z""")
+_LOADING_ELEMENT = re.compile(
+    rb"""\( ?["'`](?:script|img|iframe|video|audio|source)["'`] ?, ?\{(?:[^{}]*[, ])?src ?:\Z"""
+)
+_CHOSEN_SOURCE = re.compile(rb"""\.src ?= ?[\w$.!]+ ?\?(?: ?(?:"[^"]*"|'[^']*'|`[^`]*`|[\w$.]+) ?:)?\Z""")
 _CSS_LOADS = re.compile(rb"""(?:\burl\( ?|@import ?|image-set\( ?)\\*["']?\Z""", re.IGNORECASE)
 _OPEN_TAG = re.compile(rb"<[a-zA-Z][^<>]*+>?")
 
@@ -154,6 +159,9 @@ def _urls_in_text(text: bytes, use: Use | None = None) -> Iterator[Url]:
 
 def _use_in_code(before: bytes) -> Use:
     if before.endswith((b"(", b",", b"=", b"from", b"import")) and _CODE_LOADS.search(before):
+        return "load"
+    may_be_source = before.endswith((b":", b"?")) and b"src" in before
+    if may_be_source and (_LOADING_ELEMENT.search(before) or _CHOSEN_SOURCE.search(before)):
         return "load"
     is_link = before.endswith((b"href:", b"href :")) and _LINK_ELEMENT.search(before)
     return "mention" if is_link or _CODE_MENTIONS.search(before[-40:]) else "string"

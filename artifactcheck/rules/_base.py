@@ -1,5 +1,6 @@
 """What every kind has in common, and what it tells the engine."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple
@@ -11,7 +12,7 @@ from artifactcheck.readers.document import Document
 from artifactcheck.readers.search import Span
 from artifactcheck.readers.site import Site
 from artifactcheck.rules._options import Globs, Table, files_option
-from artifactcheck.tree.filetypes import type_of
+from artifactcheck.tree.filetypes import extension_of, type_of
 from artifactcheck.tree.patterns import Patterns
 
 # For each selected file, what `scan` yielded that was neither a Problem nor Unseen.
@@ -66,6 +67,13 @@ class Rule(Table):
 
     def selects(self, path: str) -> bool:
         return (self.reads is None or type_of(path) in self.reads) and self._selection.match(path) is not None
+
+    def passes_over(self, path: str) -> bool:
+        """Whether `files` asks for the path by its extension, though the kind cannot read that type."""
+        if self.reads is None or type_of(path) in self.reads:
+            return False
+        pattern, extension = self._selection.match(path), extension_of(path)
+        return bool(pattern and extension and extension in re.split(r"[.{,}]", pattern.lower())[1:])
 
     def scan(self, document: Document, site: Site) -> Iterable[object]:
         """Looks at one file, perhaps in another process. Yields Problems, Unseen things and facts for `conclude`."""

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from pydantic import Field
 
-from artifactcheck.model.hashes import HASH, unhashed
+from artifactcheck.model.hashes import ANY_HASH, HASH, unhashed
 from artifactcheck.readers.document import Document
 from artifactcheck.readers.js.imports import package_imports_in
 from artifactcheck.readers.references import references_in
@@ -13,7 +13,7 @@ from artifactcheck.readers.site import Site
 from artifactcheck.rules._base import Conclusions, Facts, Problem, Rule, Summary, Unseen
 from artifactcheck.rules._options import Globs, Text, files_option
 
-_WILDCARDS = {HASH: "([A-Za-z0-9_-]{8,32})", "**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
+_WILDCARDS = {HASH: f"({ANY_HASH})", "**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
 _BUNDLE_IT = "let the bundler build it with its imports: `new Worker(new URL(…, import.meta.url))`, or Vite's `?worker`"
 _IMPORT_MAP = "<import map>"
 
@@ -73,7 +73,7 @@ class Chunk(Rule):
         waiting, seen = [chunk], {chunk}
         while waiting:
             document = site.open(waiting.pop())
-            if document.path == chunk and not document.raw.strip():
+            if document.path == chunk and _is_empty(document):
                 yield Problem(self.name, f"{chunk} is empty", _BUNDLE_IT, path=chunk)
             if document.type != "js":
                 continue
@@ -96,6 +96,14 @@ class Chunk(Rule):
                 elif target.path in site.tree.sizes and target.path not in seen:
                     seen.add(target.path)
                     waiting.append(target.path)
+
+
+def _is_empty(document: Document) -> bool:
+    """A bundler adds its `sourceMappingURL` comment to an empty chunk too."""
+    if document.type != "js":
+        return not document.raw.strip()
+    regions = document.parts[0].script.regions()
+    return all(each.kind == "comment" or document.text[each.start : each.end].isspace() for each in regions)
 
 
 @lru_cache(maxsize=32)

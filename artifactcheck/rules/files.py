@@ -73,6 +73,16 @@ class Files(Rule):
         return next((folder for folder in folders if self._forbidden.match(folder) == pattern), path)
 
     def conclude(self, facts: Facts, site: Site) -> Conclusions:
+        own_name = f"/{site.tree.root.name}/"
+        for entry in self.forbid if own_name != "//" else ():
+            inside = f"/{entry.match}".partition(own_name)[2]
+            if (
+                inside
+                and "*" not in entry.match.removesuffix(inside)
+                and all(own_name not in f"/{each}" for each in facts)
+            ):
+                message = f"`{entry.match}` can match nothing: patterns are relative to the build"
+                yield Problem(entry.match, message, f"write `/{inside}`", waivable=False)
         for entry in self.require:
             if not any(map(Patterns([entry.match]).match, (*facts, *site.tree.ignored))):
                 advice = entry.help or "add it to the public folder, or to the bundler's entries"

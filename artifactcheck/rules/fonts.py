@@ -27,8 +27,8 @@ class Fonts(Rule):
     """Fonts ship with the build, and are sound.
 
     At least `min` sound fonts of the listed formats ship, as files or `data:` URLs. No font is corrupt: each has a
-    font's signature and the length that it declares. Every `@font-face` URL is local and names a shipped file. A
-    font's format is told by its content, as browsers do.
+    font's signature and the length that it declares. Every `@font-face` URL in CSS or HTML is local and names a
+    shipped file. A font's format is told by its content, as browsers do.
 
     Subject: the file of a corrupt font; the missing file or the remote URL of an `@font-face`; `min` for too few fonts.
 

@@ -35,7 +35,7 @@ class Hosts(Rule):
     A URL has one of three uses:
 
     - `load`: a script, stylesheet, preload, preconnect, image, `srcset` or import map in HTML; `url()` and `@import`;
-      `import`, `import()`, `fetch()`, `new Worker`, `importScripts` and `.src =`.
+      `import`, `import()`, `fetch()`, `new Worker`, `importScripts`, `.src =` and a compiled JSX `src`.
     - `string`: any other string in JS or JSON. Libraries keep the CDN that they really load in a default value.
     - `mention`: a comment, `<a href>`, a canonical link, page text, JSON-LD, an XML namespace, `$schema`.
 

@@ -1,6 +1,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple, Self
 
 from pydantic import Field, JsonValue, model_validator
@@ -17,6 +18,7 @@ from artifactcheck.rules._base import Conclusions, Facts, Problem, Rule, Summary
 from artifactcheck.rules._options import Attached, Globs, Text, files_option
 
 _PLAIN_KEY = re.compile(r"\w[\w-]*", re.ASCII)
+_SPLIT = Search(r"""["'`]\.split\(["'`].["'`]\)""")
 _DESTRUCTURES = re.compile(rb"\}\s*=(?![=>])")
 
 
@@ -93,7 +95,8 @@ class InlinedJson(Rule):
     def _values_in(self, document: Document) -> Iterator[tuple[object, Span]]:
         for part in document.parts:
             if part.language == "js":
-                yield from ((value, part.in_file(*span)) for value, span in self._values_in_script(part))
+                for value, span in chain(self._values_in_script(part), self._split_strings(part)):
+                    yield value, part.in_file(*span)
             elif part.language in ("json", "metadata"):
                 for value in jsontext.containers_in(jsontext.parse_or_unknown(part.text)):
                     yield value, (part.start, part.end)
@@ -116,6 +119,12 @@ class InlinedJson(Rule):
                     seen.add(opener)
                     values = values or Values(part.script, part.brackets)
                     yield self._value_at(opener, part, values), (opener, part.brackets.closer(opener) + 1)
+
+    def _split_strings(self, part: Part) -> Iterator[tuple[object, Span]]:
+        """Minifiers write a long array of strings as `"a.b".split(".")`, which has no bracket to anchor on."""
+        for start, end in _SPLIT.spans(part.text) if isinstance(self._wanted, list) else ():
+            if (region := part.script.region_at(start)).kind in ("string", "template") and region.end == start + 1:
+                yield Values(part.script, part.brackets).at((region.start, end)), (region.start, end)
 
     def _value_at(self, opener: int, part: Part, values: Values) -> object:
         """Evaluates no more than it takes to compare."""

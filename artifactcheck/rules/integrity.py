@@ -13,7 +13,7 @@ from artifactcheck.tree.filetypes import extension_of
 from artifactcheck.tree.packed import unpacks_to
 
 _LFS_POINTER = re.compile(rb"(?:\xef\xbb\xbf)?version https://git-lfs\.github\.com/spec/v1\s")
-_HTML = re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)\b")
+_HTML = re.compile(rb"(?i)(?:\xef\xbb\xbf)?(?:\s|<!--(?s:.*?)-->)*+<(?:!doctype html|html|head|body)\b")
 _HASH = re.compile(r"(?i)(?<!\S)(sha(?:256|384|512))-([\w+/-]+)")
 _TYPESCRIPT = re.compile(r"(?i)(?<!\.d)\.[cm]?tsx?\Z")
 _TYPESCRIPT_TYPES = ("video/mp2t", "video/vnd.dlna.mpeg-tts", "text/typescript", "application/typescript")
@@ -26,7 +26,7 @@ class Integrity(Rule):
     """Each file is what its name says.
 
     - No Git LFS pointer ships in place of a file.
-    - Fonts, images and wasm are not empty. Neither they nor scripts and styles are an HTML error page.
+    - Fonts, images and wasm are not empty. Neither they nor scripts, styles and JSON are an HTML error page.
     - A `.gz` or `.br` beside a file unpacks to that file.
     - An `integrity=` hash matches the shipped file, by the strongest algorithm that it lists.
     - No worker or script is uncompiled TypeScript, as a file or as a `data:` URL.
@@ -47,7 +47,7 @@ class Integrity(Rule):
             yield Problem(unhashed(path), f"{path} is a Git LFS pointer, not the file", advice)
         elif is_asset and not head:
             yield Problem(unhashed(path), f"{path} is empty", "restore the file, or remove it")
-        elif (is_asset or document.type in ("js", "css")) and _HTML.match(head):
+        elif (is_asset or document.type in ("js", "css", "json")) and _HTML.match(head):
             yield Problem(unhashed(path), f"{path} is an HTML page", "a download saved an error page: fetch it again")
         elif extension_of(path) in ("gz", "br") and plain in site.tree.sizes:
             if not unpacks_to(document, site.open(plain)):

@@ -11,8 +11,9 @@ from artifactcheck.readers.document import Document
 from artifactcheck.readers.js.values import Values
 from artifactcheck.readers.search import Span
 from artifactcheck.readers.site import Site
-from artifactcheck.rules._base import Problem, Rule
+from artifactcheck.rules._base import Conclusions, Facts, Problem, Rule
 from artifactcheck.rules._options import Globs, files_option
+from artifactcheck.tree.patterns import Patterns
 
 _Type = Literal["string", "number", "integer", "boolean", "array", "object", "null"]
 _TYPES = {str: "string", int: "number", float: "number", bool: "boolean", list: "array", dict: "object"}
@@ -24,7 +25,8 @@ class Json(Rule):
 
     Each selected file has, at each dotted path of `expect`, the named type or one of the listed values. The types
     are `string`, `number`, `integer`, `boolean`, `array`, `object` and `null`. An array index is written `icons.0.src`
-    or `icons[0].src`. Other fields may be anything.
+    or `icons[0].src`. Other fields may be anything. A file that `files` names in full must ship, unless the rule is
+    `optional`.
 
     Subject: the file and the path, as in `manifest.json:display`, so that a waiver hides no other breach.
 
@@ -72,9 +74,16 @@ class Json(Rule):
                 missing = value is jsontext.UNKNOWN
                 message = f"`{path}` is {'missing' if missing else jsontext.shown(value)}; it must be {wanted}"
                 advice = "restore the field, or change its readers and then `expect`"
+                if isinstance(expected, list) and any(each in get_args(_Type) for each in expected):
+                    advice = "a list in `expect` holds allowed values, not types: name one type, or the values"
                 yield Problem(
                     f"{name}:{path}", message, advice, None if missing else _span(document, steps), group=path
                 )
+
+    def conclude(self, facts: Facts, site: Site) -> Conclusions:
+        for name in () if self.optional else self.files:
+            if not re.search(r"\A!|[*?{]", name) and not any(map(Patterns([name]).match, facts)):
+                yield Problem(name, f"no file matches {name}", "ship the file, or take it out of `files`")
 
 
 def _flattened(table: dict[str, object], prefix: str) -> Iterator[tuple[str, object]]:

@@ -21,9 +21,10 @@ def _checked_name(name: str) -> str:
 class Stubs(Rule):
     """No script replaces a global, such as `fetch`.
 
-    It finds a write to `window`, `self` or `globalThis` by dot, bracket, `Object.defineProperty` or `Object.assign`.
-    A polyfill that assigns only when the global is missing is no stub. Healthy libraries wrap `fetch`, so the default
-    `files` is HTML; add `*.js` if your bundler moves inline scripts into the bundle, as Vite does with modules.
+    It finds a write to `window`, `self` or `globalThis` by dot, bracket, `Object.defineProperty` or `Object.assign`,
+    and a page's bare `fetch = …`. A polyfill that assigns only when the global is missing is no stub. Healthy libraries
+    wrap `fetch`, so the default `files` is HTML; add `*.js` if your bundler moves inline scripts into the bundle, as
+    Vite does with modules.
 
     Subject: the global and the file, as in `fetch in index.html`.
 

@@ -29,8 +29,8 @@ class Symbols(MarkerRule):
     No name in `forbid` stands as a whole word in JS or HTML, outside comments. Minifiers rename functions but keep
     strings and property names, so forbid those, and set `control = true` to see each name fire on a build that has
     it. Where source maps ship, no entry of their `sources` matches `modules`, whatever the code was renamed to.
-    `sourcesContent` is no evidence, since it also holds code that was removed. With `modules` alone, a build that has no
-    source map fails, unless the rule is `optional`.
+    `sourcesContent` is no evidence, since it also holds code that was removed. With `modules` alone, a build that has
+    no source map fails, unless the rule is `optional`.
 
     Subject: the name, or the module.
 

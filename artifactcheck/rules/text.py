@@ -23,7 +23,8 @@ class Text(MarkerRule):
     even as part of an excerpt.
 
     With `regex = true`, entries are RE2 patterns, which take linear time and have no look-around or back-references.
-    They see escapes as written, though a leading `\\b` also matches after `\\n` or `%20`. `^` and `$` match at each line.
+    They see escapes as written, though a leading `\\b` also matches after `\\n` or `%20`. `^` and `$` match at each
+    line.
 
     Subject: the entry's name; under `redact`, with a short digest of the match.
 

@@ -11,6 +11,7 @@ EXTENSIONS = {
     "image": ("png", "jpg", "jpeg", "gif", "webp", "avif", "ico", "bmp"),
     "wasm": ("wasm",),
 }
+LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")  # file managers write these, so their age says nothing
 _TYPES = {extension: name for name, extensions in EXTENSIONS.items() for extension in extensions}
 
 

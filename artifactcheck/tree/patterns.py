@@ -1,22 +1,41 @@
-"""Gitignore patterns over paths that use `/`."""
+"""Gitignore patterns over paths that use `/`, with the `{a,b}` and `[hash]` that bundlers' users write."""
 
 import re
 from collections.abc import Callable, Iterable
 
 from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
+from artifactcheck.model.hashes import ANY_HASH, HASH
+
 _BY_EXTENSION = re.compile(r"\*((?:\.\w+)+)")
+_CHOICE = re.compile(r"(?<!\\)\{([^{},]*+,[^{}]*+)\}")
+_MOST_CHOICES = 256
+_HASH_MARK = "\ue000"  # passes through pathspec as it is
 
 
 def _matcher(pattern: str) -> Callable[[str], bool]:
+    spelled = [pattern]
+    while choice := next(filter(None, map(_CHOICE.search, spelled)), None):
+        spelled.remove(choice.string)
+        spelled += (
+            choice.string[: choice.start()] + each + choice.string[choice.end() :] for each in choice[1].split(",")
+        )
+        if len(spelled) > _MOST_CHOICES:
+            raise ValueError("it has too many choices")
+    matchers = list(map(_plain_matcher, spelled))
+    return matchers[0] if len(matchers) == 1 else lambda path: any(matches(path) for matches in matchers)
+
+
+def _plain_matcher(pattern: str) -> Callable[[str], bool]:
     if extension := _BY_EXTENSION.fullmatch(pattern):
         # Unlike git, `*.js` does not take all that lies in a folder named `chart.js`.
         suffix = extension[1].lower()
         return lambda path: path.lower().endswith(suffix)
+    pattern = pattern.replace(HASH, _HASH_MARK)
     regex = GitIgnoreBasicPattern(pattern.removeprefix(".") if pattern.startswith("./") else pattern).regex
     if regex is None:
         raise ValueError("it can match nothing")
-    search = re.compile(regex.pattern, re.DOTALL).search
+    search = re.compile(regex.pattern.replace(_HASH_MARK, ANY_HASH), re.DOTALL).search
 
     def matches(path: str) -> bool:
         stem, dot, extension = path.rpartition(".")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from artifactcheck.model import limits
 from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.tree.filetypes import LITTER
 from artifactcheck.tree.patterns import Patterns
 
 
@@ -70,7 +71,7 @@ def walk(root: Path, ignore: Sequence[str] = ()) -> Tree:
                     folders.append((path + "/", (*ancestors, target)))
                 elif stat.S_ISREG(status.st_mode):
                     tree.sizes[path] = status.st_size
-                    tree.newest = max(tree.newest, status.st_mtime)
+                    tree.newest = max(tree.newest, 0 if entry.name in LITTER else status.st_mtime)
                 else:
                     faults.append(f"{path} is a special file, such as a pipe or a device")
     if faults:

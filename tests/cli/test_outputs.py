@@ -60,3 +60,9 @@ def test_the_page_passes_the_offline_policy_itself(project):
     project.build({"a.js": f'{FETCHES_CDN};f("[MSW]");window.fetch=f', "b.css": "@import'//esm.sh/a';"})
     assert project.run("dist", "--output", "html=page/index.html").returncode == 1
     assert project.json("page", "-p", "offline")["findings"] == []
+
+
+def test_a_dash_is_no_file_name(project):
+    project.build()
+    done = project.run("dist", "--output", "json=-")
+    assert done.returncode == 2 and "--format json" in done.stderr

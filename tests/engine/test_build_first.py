@@ -37,7 +37,9 @@ def test_an_unset_variable_does_not_check_the_working_directory(project):
         artifactcheck.check("")
 
 
-@pytest.mark.parametrize("sources", ['"src/"', '"src"', '"src/map.ts"', '"**/*.ts"', '"./src/**"', '"*.ts"'])
+@pytest.mark.parametrize(
+    "sources", ['"src/"', '"src"', '"src/map.ts"', '"**/*.ts"', '"./src/**"', '"*.ts"', '"{src,lib}/*.{js,ts}"']
+)
 def test_a_build_older_than_a_source_is_stale(project, sources):
     project.build({"../src/map.ts": "1"}, f"{COMMAND}sources = [{sources}]\n{CDN}")
     backdate("dist/index.html", 60)
@@ -111,3 +113,27 @@ def test_input_past_a_limit_is_refused(project, monkeypatch, limit, value):
     assert len(subjects(project.check(files, CDN))) == 3
     monkeypatch.setattr(limits, limit, value)
     assert "than the limit of" in project.refusal(files, CDN)
+
+
+def test_a_source_folder_gets_no_verdict(project):
+    project.build({"../package.json": "{}", "../src/main.js": "1"})
+    with pytest.raises(
+        artifactcheck.ArtifactCheckError, match="sources, not its build\nDid you mean `artifactcheck dist`"
+    ):
+        artifactcheck.check("src")
+
+
+def test_a_folder_with_no_page_is_noted(project):
+    project.build({"assets/a.js": "1"})
+    assert any("no HTML page" in note for note in artifactcheck.check("dist/assets").notes)
+
+
+def test_a_file_managers_litter_does_not_date_a_build_or_its_sources(project):
+    project.build(
+        {".DS_Store": "x", "../src/a.ts": "1", "../src/.DS_Store": "x"}, f'[build]\nsources = ["src/"]\n{CDN}'
+    )
+    backdate("dist/index.html", 60)
+    with pytest.raises(artifactcheck.ArtifactCheckError, match=r"stale: src/a\.ts"):
+        artifactcheck.check("dist")
+    backdate("src/a.ts", 70)
+    assert artifactcheck.check("dist").ok

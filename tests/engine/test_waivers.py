@@ -52,3 +52,9 @@ def test_a_rule_that_checked_nothing_cannot_be_waived(project):
 def test_one_waiver_is_enough_for_a_url_that_two_rules_deny(project):
     report = project.check({"a.js": FETCHES_CDN}, 'extends = ["offline"]\n' + waiver("unpkg.com/*", rule="cdn-hosts"))
     assert report.findings == ()
+
+
+def test_a_waiver_survives_a_hash_that_reads_like_a_word(project):
+    policy = '[rules.R]\nkind = "files"\nforbid = ["*.map"]\n'
+    policy += '[[waivers]]\nrule = "R"\nreason = "r"\nsubject = "a-[hash].js.map"'
+    assert subjects(project.check({"a-ksuwleWM.js.map": "{}", "a-b.js.map": "{}"}, policy)) == ["a-b.js.map"]

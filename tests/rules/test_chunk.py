@@ -65,3 +65,9 @@ def test_with_an_import_map_a_bare_import_is_noted(project):
 
 def test_globs_and_a_name_without_a_folder(project):
     assert check(project, STARTS | {WORKER: "1"}, "w-*.js").ok
+
+
+def test_a_chunk_of_comments_is_empty(project):
+    files = STARTS | {WORKER: "\n//# sourceMappingURL=w.js.map\n"}
+    [finding] = project.rule("chunk", f'name = "{NAME}"', files).findings
+    assert finding.message == f"{WORKER} is empty"

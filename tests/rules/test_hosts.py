@@ -5,6 +5,11 @@ from samples import subjects
 
 U = "https://unpkg.com/a.js"
 LOADS = [
+    ("a.js", f'fetch?.("{U}")'),
+    ("a.js", f'(0,fetch)("{U}")'),
+    ("a.js", f's.src=live?"{U}":"/a.js"'),
+    ("a.js", f's.src = !live ? "/a.js" : "{U}"'),
+    ("a.js", f"(0,j.jsx)(`script`,{{async:!0,src:`{U}`}})"),
     *(
         ("p.html", markup)
         for markup in (
@@ -60,6 +65,7 @@ LOADS = [
     ),
 ]
 STRINGS = [
+    ("a.js", f'player({{src:"{U}"}})'),
     ("a.js", f'const config={{url:"{U}"}}'),
     ("a.js", f'jsx("link",{{href:"{U}"}})'),
     ("a.CJS", r'x="https:\u002F\u002Funpkg.com\x2fa.js"'),
@@ -160,3 +166,22 @@ def test_a_fallback_rule_leaves_out_what_another_reports(project):
         ("cdn-hosts", "unpkg.com/a.js"),
         ("third-party-loads", "api.example.net/v1"),
     ]
+
+
+def test_a_file_of_a_type_that_is_not_read_is_noted(project):
+    files = {"sitemap.xml": U, "a/b.png": "x"}
+    report = project.rule("hosts", 'deny = ["@cdn"]\nfiles = ["*.{html,xml}", "a/"]', files)
+    assert "R: could not check 1 file of a type that the kind `hosts` does not read" in report.notes
+
+
+@pytest.mark.parametrize(
+    ("entry", "advice"),
+    [
+        ("https://*.example.net/*", "write `example.net/`"),
+        (".example.net", "write `example.net`"),
+        ("example.net/lib/*.js", "write a host such as `example.com`"),
+        ("cdn.*", "write a host such as `example.com`"),
+    ],
+)
+def test_a_bad_entry_gets_advice_that_would_match(project, entry, advice):
+    assert advice in project.refusal(policy=f'[rules.R]\nkind = "hosts"\ndeny = ["{entry}"]')

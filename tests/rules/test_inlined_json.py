@@ -78,3 +78,9 @@ def test_an_array_can_be_the_source(project):
     files = {"../list.json": '[{"id": 1}, 2]', "a.js": "x=[{id:1},2]"}
     assert project.rule("inlined-json", 'source = "list.json"', files).ok
     assert not project.rule("inlined-json", 'source = "list.json"', files | {"a.js": "x=[{id:1},3]"}).ok
+
+
+def test_a_whole_array_may_be_a_split_string(project):
+    files = {"../list.json": '["a", "b", "c"]', "a.js": "x=`a.b.c`.split(`.`)"}
+    assert project.rule("inlined-json", 'source = "list.json"', files).ok
+    assert not project.rule("inlined-json", 'source = "list.json"', {"a.js": "x=`a.b.d`.split(`.`)"}).ok

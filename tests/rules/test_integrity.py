@@ -59,3 +59,8 @@ def test_a_file_that_is_not_what_it_says(project, files, subject):
 )
 def test_sound_files_pass(project, files):
     assert subjects(project.rule("integrity", "", files)) == []
+
+
+@pytest.mark.parametrize("name", ["a.js", "a.json"])
+def test_an_error_page_may_start_with_a_comment(project, name):
+    assert subjects(project.rule("integrity", "", {name: "<!-- proxy -->\n<!DOCTYPE html><p>404"})) == [name]

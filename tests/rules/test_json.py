@@ -46,3 +46,14 @@ def test_a_file_that_is_not_json_fails(project, content):
 def test_a_mistyped_type_is_refused(project):
     with pytest.raises(ArtifactCheckError, match="unknown type `strng`; did you mean `string`"):
         check(project, 'n = "strng"')
+
+
+def test_each_file_that_is_named_in_full_must_ship(project):
+    options = 'files = ["/a.json", "/version.json", "more/*.json"]\nexpect = { n = "number" }'
+    assert subjects(project.rule("json", options, {"a.json": CONFIG})) == ["/version.json"]
+    assert project.rule("json", options + "\noptional = true").ok
+
+
+def test_a_list_of_types_is_explained(project):
+    [finding] = project.rule("json", 'expect = { none = ["string", "null"] }', {"a.json": CONFIG}).findings
+    assert "values, not types" in finding.help

@@ -69,3 +69,19 @@ def test_scripts_are_read_only_when_files_names_them(project):
     files = {"a-C3IQ0GJt.js": "window.fetch=f"}
     assert project.rule("stubs", "", files).ok
     assert subjects(project.rule("stubs", 'files = ["*.js"]', files)) == ["fetch in a-[hash].js"]
+
+
+@pytest.mark.parametrize(
+    ("code", "is_stub"),
+    [
+        ("fetch=async()=>new Response()", True),
+        ("const real = fetch\nfetch = (url) => real(url)", True),
+        ("let fetch;fetch=f", False),
+        ("function f(fetch){a();fetch=g}", False),
+        ("if(!window.fetch)\n  fetch = polyfill", False),
+        ("a.\nfetch = f", False),
+        ("window.fetch=window.fetch.bind(window)", False),
+    ],
+)
+def test_a_page_may_assign_the_bare_name(project, code, is_stub):
+    assert project.rule("stubs", "", {"index.html": f"<script>{code}</script>"}).ok != is_stub

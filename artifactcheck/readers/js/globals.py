@@ -48,7 +48,7 @@ class _Polyfill:
             rf"|{present}(?:\|\||\?\?|\?[^;:?]*:)|if\({present}\){block}else)\Z".encode()
         )
         self.returns = re.compile(rf"if\({present}\)\{{?return".encode())
-        self.keeps = re.compile(rf"{value}(?:\|\||\?\?|\?{value}:)".encode())
+        self.keeps = re.compile(rf"{value}(?:\|\||\?\?|\?{value}:|\.bind\({_OWNER}\)(?![&|?.(]))".encode())
 
 
 class Replacements:
@@ -64,6 +64,9 @@ class Replacements:
             rf"|\bObject\s*\.\s*(?:assign|defineProperties)\s*\(\s*{_OWNER}\s*,\s*\{{"
         )
 
+        self._bare_writes = Search(rf"(?:^|[;}}\n])\s*{word}\s*=[^=>]")
+        self._declarations = Search(rf"\b(?:var|let|const|function)\s+{word}\b|,\s*{word}\s*[,;=]")
+
     @cached_property
     def _polyfill(self) -> _Polyfill:
         return _Polyfill(self._name)
@@ -71,6 +74,8 @@ class Replacements:
     def find(self, part: Part) -> Iterator[Span]:
         text, script = part.text, part.script
         spans = [span for span in self._writes.spans(text) if script.region_at(span[0]).kind == "code"]
+        if part.start:  # in a bundle, a bare name is mostly a module's own
+            spans += self._bare(part)
         if not spans:
             return
         pairs = part.brackets
@@ -90,6 +95,19 @@ class Replacements:
             returned = any(exits.get(block, start) < start for block in blocks)
             if not returned and not any(self._follows_guard(script, position) for position in (start, *blocks)):
                 yield start, end - 1
+
+    def _bare(self, part: Part) -> Iterator[Span]:
+        """`fetch = …` as a statement of a script that declares no `fetch`."""
+        if not self._declarations.occurs_in(part.text):
+            for start, end in self._bare_writes.spans(part.text):
+                start = part.text.index(self._name.encode(), start)
+                is_statement = not part.script.code_before(start).endswith(b".")
+                if (
+                    is_statement
+                    and part.script.region_at(start).kind == "code"
+                    and part.brackets.enclosing(start) == TOP
+                ):
+                    yield start, end
 
     def _early_returns(self, script: Script, brackets: Brackets) -> dict[int, int]:
         """For each block that returns at once when the global is there, where it first does so."""
