@@ -14,6 +14,7 @@ with atheris.instrument_imports(include=["artifactcheck"]):
     from artifactcheck.readers.colours import colours_in
     from artifactcheck.readers.document import Document, Part
     from artifactcheck.readers.js.brackets import TOP
+    from artifactcheck.readers.js.emitted import hashed_assets_in, preloads_in
     from artifactcheck.readers.js.globals import Replacements
     from artifactcheck.readers.js.literals import literal_around
     from artifactcheck.readers.js.values import Values
@@ -51,7 +52,7 @@ def fuzz_js(data: bytes) -> None:
             literal = literal_around(script, region)
             assert region.start in literal.pieces
             assert_within(part.text, [(literal.start, literal.end)])
-    assert_within(part.text, FETCH.find(part))
+    assert_within(part.text, (*FETCH.find(part), *preloads_in(script), *hashed_assets_in(script, "/assets/")))
     values = Values(script, part.brackets)
     for opener in {part.brackets.enclosing(region.start) for region in regions[-9:]} - {TOP}:
         assert_ordered(part.text, part.brackets.items(opener))
