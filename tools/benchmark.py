@@ -93,7 +93,7 @@ def row(race: Race, programs: Path) -> list[str]:
         sys.exit(f"{race.name}: a run failed, so its time says nothing: {ours} {theirs}")
     size = sum(path.stat().st_size for path in race.dist.rglob("*") if path.is_file())
     seconds, peak = statistics.median(run.seconds for run in ours[1:]), max(run.megabytes for run in ours)
-    cells = [race.name, f"{size / 1e6:.2f} MB", f"{seconds:.2f} s", f"{peak:.0f} MB"]
+    cells = [race.name, f"{size / 1e3:,.0f} kB", f"{seconds:.2f} s", f"{peak:.0f} MB"]
     if not theirs:
         return [*cells, "", ""]
     peer_seconds = statistics.median(run.seconds for run in theirs[1:])
