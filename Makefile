@@ -10,7 +10,7 @@ example: .venv/installed
 	$(BIN)/artifactcheck examples/dist
 
 test: .venv/installed-test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

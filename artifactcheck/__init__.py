@@ -40,9 +40,9 @@ def check(
 
     Raises ArtifactCheckError where the command exits 2.
     """
-    from artifactcheck.engine.check import run_check
-    from artifactcheck.engine.options import Options
+    from artifactcheck.commands.check import run_check
     from artifactcheck.policy.discovery import find_policy
+    from artifactcheck.policy.options import Options
 
     found, folder = find_policy(dist, policy)
     options = Options(

@@ -4,12 +4,16 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from tempfile import TemporaryFile
+from unittest import mock
 
 import pytest
 from samples import PAGE
 
 import artifactcheck
+from artifactcheck.cli import app
 
 
 def pytest_configure(config):
@@ -59,6 +63,22 @@ class Project:
         return str(raised.value)
 
     def run(self, *arguments, env=None):
+        """Runs the command line in this process, which saves its start-up."""
+        with (
+            TemporaryFile("w+", encoding="utf-8") as stdout,
+            TemporaryFile("w+", encoding="utf-8") as stderr,
+            redirect_stdout(stdout),
+            redirect_stderr(stderr),
+            mock.patch.dict(os.environ, env or {}),
+            mock.patch("signal.signal"),
+        ):
+            with pytest.raises(SystemExit) as ending:
+                app.run(list(map(str, arguments)))
+            stdout.seek(0), stderr.seek(0)
+            return subprocess.CompletedProcess(arguments, ending.value.code, stdout.read(), stderr.read())
+
+    def spawn(self, *arguments, env=None):
+        """Runs the command line as a process of its own, for a test of its streams or its start-up."""
         command = [sys.executable, "-m", "artifactcheck", *arguments]
         done = subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | (env or {}))
         assert "Traceback" not in done.stderr

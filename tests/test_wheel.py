@@ -18,5 +18,5 @@ def test_a_wheel_built_from_the_sdist_runs_on_its_own_policies(project):
     assert (offline.parents[1] / "browser/probe.js").is_file()
     offline.write_text(offline.read_text("utf-8") + 'help = "from the wheel"\n', "utf-8")
     project.build({"a.js": FETCHES_CDN})
-    done = project.run("dist", "-p", "offline", "--format", "json", env={"PYTHONPATH": os.path.abspath("installed")})
+    done = project.spawn("dist", "-p", "offline", "--format", "json", env={"PYTHONPATH": os.path.abspath("installed")})
     assert [finding["help"] for finding in json.loads(done.stdout)["findings"]] == ["from the wheel"]

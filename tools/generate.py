@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from artifactcheck.policy.manual import rule_reference
-from artifactcheck.policy.schema import json_schema
+from artifactcheck.commands.explain.manual import json_schema, rule_reference
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 

@@ -11,8 +11,8 @@ from operator import getitem
 from pathlib import Path
 from typing import Any
 
-from artifactcheck.extract.syntax.browsers import TABLE, version_of
-from artifactcheck.extract.syntax.features import FEATURES, IMPORT_META_RESOLVE
+from artifactcheck.rules.syntax.browsers import TABLE, version_of
+from artifactcheck.rules.syntax.features import FEATURES, IMPORT_META_RESOLVE
 
 # Browserslist's name for each of MDN's browsers.
 BROWSERS = {

@@ -1,16 +1,32 @@
-"""The origin under which a page sees the build."""
+"""The origin under which a page sees the site, and the way back from its URLs to the build's files."""
 
 import re
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote, urljoin
 
+from artifactcheck.languages.urls import address_of
+from artifactcheck.model.links import Destination
+from artifactcheck.model.observations import Outcome, Place
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.parse.addresses import address_of
+from artifactcheck.site import Response, Site
+
+Message = dict[str, Any]  # of the DevTools protocol: untyped JSON, which goes no further than this package
 
 # A page sees https, as in production, under a reserved name: it has no port to vary, and is no `localhost` on which an
 # app would turn to its development settings.
 HOST = "build.invalid"
 ORIGIN = f"https://{HOST}"
-
 _OWN_ORIGIN = lazy_regex(rf"(?:https?|wss?)://{re.escape(HOST)}(?=/)")
+_PASSED_ON = (
+    "content-type", "content-encoding", "content-security-policy", "cross-origin-opener-policy",
+    "cross-origin-embedder-policy",
+)  # fmt: skip
+_OUTCOMES: dict[int, Outcome] = {
+    HTTPStatus.NOT_FOUND: "missing",
+    HTTPStatus.BAD_GATEWAY: "unanswered",
+    HTTPStatus.MISDIRECTED_REQUEST: "blocked",
+}
 
 
 def without_origin(text: str) -> str:
@@ -22,6 +38,50 @@ def is_on_origin(url: str) -> bool:
 
 
 def is_own_host(url: str) -> bool:
-    """On any port or subdomain: the app made it from its own `location`, so it is no third party."""
+    """True on any port or subdomain: the app made such a URL from its own `location`, so it is no third party."""
     address = address_of(url)
     return address is not None and f".{address.host}".endswith(f".{HOST}")
+
+
+def ask(site: Site, url: str, destination: Destination, method: str = "GET") -> Response:
+    """Return the site's answer to a page's request, with the headers that the browser is to get."""
+    local = without_origin(url)
+    if local.startswith("/"):
+        local = "/" + local.lstrip("/")  # //a would name a host
+    elif is_own_host(url):
+        return Response(HTTPStatus.BAD_GATEWAY, {})
+    response = site.get(local, destination)
+    if method not in ("GET", "HEAD") and outcome_of(response) != "blocked":
+        return Response(HTTPStatus.BAD_GATEWAY, {})
+    if location := response.headers.get("location"):
+        location = quote(urljoin(ORIGIN, location), safe="%/:?#&=@+,;", errors="surrogateescape")
+        return response._replace(headers={"location": location})
+    # Chromium reads 'self' and the resource policy against the address that really sent the file: the loopback one.
+    headers = {
+        name: re.sub("(?i)'self'", f"{ORIGIN} wss://{HOST}", value)
+        for name, value in response.headers.items()
+        if name.startswith(_PASSED_ON)
+    }
+    return response._replace(headers=headers | {"cross-origin-resource-policy": "cross-origin"})
+
+
+def outcome_of(response: Response) -> Outcome:
+    return _OUTCOMES.get(response.status, "answered")
+
+
+def place_of(site: Site, url: str, line: int = -1, column: int = -1) -> Place | None:
+    """Return the place in the build of a position that the browser gives, counting from 0. None outside the build."""
+    if not url.startswith(("https://", "http://")):
+        return None
+    response = ask(site, url, "document")
+    return Place(response.path, line + 1, column + 1) if response.body else None
+
+
+def frames_of(site: Site, stack: Message | None, position: Message) -> tuple[Place, ...]:
+    """Return the frames of `stack` that lie in the build; with none, the `position` if that does."""
+
+    def in_build(frames: list[Message]) -> tuple[Place, ...]:
+        positions = ((each.get("url", ""), each.get("lineNumber", -1), each.get("columnNumber", -1)) for each in frames)
+        return tuple(filter(None, (place_of(site, *each) for each in positions)))
+
+    return in_build(stack["callFrames"] if stack else []) or in_build([position])

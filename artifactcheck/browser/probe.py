@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from playwright.async_api import CDPSession, Error, Page
 
-from artifactcheck.browser.journal import steady
-from artifactcheck.model.visits import Stored
+from artifactcheck.browser.console import steady
+from artifactcheck.model.observations import Stored
 
 _QUESTIONS = files(__package__).joinpath("probe.js").read_text(encoding="utf-8")
 
 
-class Sight(NamedTuple):
+class Appearance(NamedTuple):
     shows_something: bool
     screenshot: bytes
 
@@ -39,14 +39,14 @@ class Probe:
             raise Error(reply["result"].get("description", question))
         return reply["result"].get("value")
 
-    async def look(self) -> Sight:
+    async def look(self) -> Appearance:
         """A page shows something if it has text, or if hiding its content changes the picture."""
         picture = await self._picture()
         examined = await self.ask("examine", picture)
         # In one colour all over, only a canvas counts as drawn: any other such element is a backdrop.
         content = "canvas" if examined["isOneColour"] else "body, :root:not(html)"
         shows_something = await self.ask("hasText") or await self._changes_without(content, picture)
-        return Sight(shows_something, base64.b64decode(examined["small"]))
+        return Appearance(shows_something, base64.b64decode(examined["small"]))
 
     async def _changes_without(self, selector: str, picture: str) -> bool:
         if not await self.ask("hide", selector):

@@ -10,8 +10,9 @@ from pathlib import Path
 from socketserver import ThreadingTCPServer
 from typing import NamedTuple
 
-from artifactcheck.browser.headers import Header
 from artifactcheck.model.regexes import lazy_regex
+
+Header = tuple[str, str]
 
 _RANGE = lazy_regex(r"bytes=(?P<first>\d{0,18})-(?P<last>\d{0,18})")  # bytes=0-99, bytes=100-, bytes=-5
 _FRAMING = ("content-length", "transfer-encoding", "connection")

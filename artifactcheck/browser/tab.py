@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 
 from playwright.async_api import Browser, Error, Page
 
-from artifactcheck.browser.journal import Journal
-from artifactcheck.browser.origin import without_origin
-from artifactcheck.browser.probe import Probe, Sight
-from artifactcheck.browser.site import Site
+from artifactcheck.browser.console import ConsoleLog
+from artifactcheck.browser.origin import outcome_of, without_origin
+from artifactcheck.browser.probe import Appearance, Probe
 from artifactcheck.browser.traffic import Traffic
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.model.visits import BrowserSettings, Stall, Stored, Visit
+from artifactcheck.model.observations import BrowserSettings, Stall, Stored, Visit
+from artifactcheck.site import Site
 
 # Quiet is counted in rounds, not in seconds. A round ends when the page and its workers have had their turn, so on a
 # slow machine it lasts longer.
@@ -36,40 +36,40 @@ async def visit_page(
     page = await context.new_page()
     session = await context.new_cdp_session(page)
     main_frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-    probe, journal = Probe(page, session, main_frame), Journal(site, settings.ready_console)
+    probe, log = Probe(page, session, main_frame), ConsoleLog(site, settings.ready_console)
     if settings.ready_selector and not await probe.ask("isSelector", settings.ready_selector):
         raise ArtifactCheckError(f"the ready signal `{settings.ready_selector}` is not a CSS selector")
     await traffic.watch(browser, page, session, main_frame)
-    await journal.watch(page, session)
-    tab = _Tab(page, probe, traffic, journal, settings)
+    await log.watch(page, session)
+    tab = _Tab(page, probe, traffic, log, settings)
     stall = await tab.run(url)
     if traffic.failure:
         raise traffic.failure
     overflowed = ["requests"] if traffic.is_overflowed else []
     return Visit(
         page=name,
-        path=next((answer.path for _, answer in traffic.navigations if answer.file), ""),
+        path=next((response.path for _, response in traffic.navigations if response.body), ""),
         stall=stall,
         requests=traffic.requests(),
-        thrown=journal.thrown(),
-        violations=tuple(sorted(journal.violations.kept, key=lambda each: (each[:2], each.place or ()))),
-        console=tuple(journal.console.kept),
-        dialogs=tuple(sorted(journal.dialogs.kept)),
-        downloads=tuple(sorted(journal.downloads.kept)),
-        overflowed=(*overflowed, *journal.overflowed()),
-        shows_something=tab.sight.shows_something if tab.sight else None,
+        thrown=log.thrown(),
+        violations=tuple(sorted(log.violations.kept, key=lambda each: (each[:2], each.place or ()))),
+        console=tuple(log.console.kept),
+        dialogs=tuple(sorted(log.dialogs.kept)),
+        downloads=tuple(sorted(log.downloads.kept)),
+        overflowed=(*overflowed, *log.overflowed()),
+        shows_something=tab.appearance.shows_something if tab.appearance else None,
         storage=tab.storage,
-        screenshot=tab.sight.screenshot if tab.sight else None,
+        screenshot=tab.appearance.screenshot if tab.appearance else None,
     )
 
 
 class _Tab:
-    def __init__(self, page: Page, probe: Probe, traffic: Traffic, journal: Journal, settings: BrowserSettings) -> None:
-        self._page, self._probe, self._traffic, self._journal, self._settings = page, probe, traffic, journal, settings
+    def __init__(self, page: Page, probe: Probe, traffic: Traffic, log: ConsoleLog, settings: BrowserSettings) -> None:
+        self._page, self._probe, self._traffic, self._log, self._settings = page, probe, traffic, log, settings
         self._has_element = not settings.ready_selector
         self._quiet_rounds = 0
         self._ended: asyncio.Future[Stall] = asyncio.Future()
-        self.sight: Sight | None = None
+        self.appearance: Appearance | None = None
         self.storage: tuple[Stored, ...] | None = None
         page.on("crash", lambda _: self._end(Stall("crashed", "crashed its tab")))
         page.on("close", lambda _: self._end(Stall("closed", "closed its tab")))
@@ -89,7 +89,7 @@ class _Tab:
             return Stall("unresponsive", f"stopped responding, and was not ready {in_time}")
         if left_for := self._left_for:
             return Stall("left", f"went on to {left_for}, which is no page of the build")
-        if not self._journal.has_signal:
+        if not self._log.has_signal:
             return Stall("no-signal", f"did not print `{self._settings.ready_console}` {in_time}")
         if not self._has_element:
             return Stall("no-signal", f"had no element `{self._settings.ready_selector}` {in_time}")
@@ -110,7 +110,7 @@ class _Tab:
 
     @property
     def _left_for(self) -> str:
-        refused = (url for url, answer in self._traffic.navigations if answer.outcome != "answered")
+        refused = (url for url, response in self._traffic.navigations if outcome_of(response) != "answered")
         return without_origin(next(refused, "")).partition("?")[0]
 
     async def _settle(self, url: str) -> bool:
@@ -154,7 +154,7 @@ class _Tab:
             return False
         if self._left_for:
             return True
-        if not (self._has_element and self._journal.has_signal):
+        if not (self._has_element and self._log.has_signal):
             return False
         if self._quiet_rounds >= PATIENT_ROUNDS:
             return True
@@ -172,7 +172,7 @@ class _Tab:
     async def _look(self) -> bool:
         while not self._ended.done():
             try:
-                self.sight, self.storage = await self._probe.look(), await self._probe.storage()
+                self.appearance, self.storage = await self._probe.look(), await self._probe.storage()
                 return True
             except Error:  # between two documents
                 await asyncio.sleep(_SHORTEST_ROUND)

@@ -14,14 +14,21 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Browser, CDPSession, Error, Page
 
-from artifactcheck.browser.headers import Header
-from artifactcheck.browser.origin import ORIGIN, is_on_origin, is_own_host, without_origin
-from artifactcheck.browser.protocol import Message, frames_of
-from artifactcheck.browser.server import Reply, Server
-from artifactcheck.browser.site import Answer, Site
-from artifactcheck.model.links import PAGES, WORKERS, Destination
-from artifactcheck.model.visits import Place, Request
-from artifactcheck.tree.compression import unpacked
+from artifactcheck.browser.origin import (
+    ORIGIN,
+    Message,
+    ask,
+    frames_of,
+    is_on_origin,
+    is_own_host,
+    outcome_of,
+    place_of,
+    without_origin,
+)
+from artifactcheck.browser.server import Header, Reply, Server
+from artifactcheck.model.links import WORKERS, Destination
+from artifactcheck.model.observations import Place, Request
+from artifactcheck.site import Response, Site
 
 MOST_REQUESTS = 10_000
 _PORTS = {"ws": 80, "wss": 443}
@@ -42,7 +49,7 @@ _Command = tuple[str, Message]  # a method of the protocol, and its arguments
 
 @dataclass
 class _Exchange:
-    answer: Answer
+    response: Response
     destination: Destination
     referrers: set[str]
 
@@ -76,7 +83,7 @@ class Traffic:
         self._sockets: set[str] = set()
         self._main_frame = ""
         self._steps: set[tuple[str, str]] = set()
-        self.navigations: list[tuple[str, Answer]] = []
+        self.navigations: list[tuple[str, Response]] = []
         self.has_workers = False
         self.is_overflowed = False
         self.failure: Exception | None = None  # raised in a listener, where nobody would hear it
@@ -117,33 +124,33 @@ class Traffic:
         method = asked.get("access-control-request-method", event["request"]["method"])
         is_navigation = kind == "Document" and event["frameId"] == self._main_frame
         destination = "document" if is_navigation else _destination(kind, asked)
-        may_be_page = destination in (*PAGES, "fetch", "unknown")  # routers and service workers fetch pages
-        answer = self._site.answer(url, method, is_page=may_be_page, is_route=is_navigation)
+        response = ask(self._site, url, destination, method)
+        outcome = outcome_of(response)
         is_default_icon = (kind, destination, url) == ("Other", "image", f"{ORIGIN}/favicon.ico")
         if is_default_icon or kind == "CSPViolationReport":  # the browser's own
             return _failed("Aborted")
-        exchange = self._note(url, method, _Exchange(answer, destination, set()), asked.get("referer", ""))
+        exchange = self._note(url, method, _Exchange(response, destination, set()), asked.get("referer", ""))
         if is_navigation:
-            self.navigations.append((url, answer))
-        if kind == "Document" and answer.outcome != "answered":  # an abort shows no error page
+            self.navigations.append((url, response))
+        if kind == "Document" and outcome != "answered":  # an abort shows no error page
             return _failed("Aborted")
-        if answer.outcome == "blocked":
+        if outcome == "blocked":
             return _failed("InternetDisconnected")
         if is_preflight:
             return _fulfilled(HTTPStatus.NO_CONTENT, _cors(asked))
-        headers = self._site.headers(url, answer)
+        headers = list(response.headers.items())
         if not is_on_origin(url):
             headers += _cors(asked)
-        if answer.file is None:
-            return _fulfilled(HTTPStatus.FOUND if answer.location else HTTPStatus.NOT_FOUND, headers)
+        if response.body is None:
+            return _fulfilled(response.status if outcome == "answered" else HTTPStatus.NOT_FOUND, headers)
         if destination == "serviceworker":  # the one script that Chromium will not take from another address
-            return _fulfilled(HTTPStatus.OK, headers, unpacked(self._site.stored(answer).raw))
+            return _fulfilled(HTTPStatus.OK, headers, response.body.content)
 
         def on_progress(fetch_dest: str, is_sent: bool) -> None:
             exchange.destination = _BY_FETCH_DEST.get(fetch_dest, destination)
             self._steps.add((url.partition("?")[0], "sent" if is_sent else "sending"))
 
-        return "Fetch.continueRequest", {"url": self._proxy.offer(Reply(headers, answer.file, on_progress))}
+        return "Fetch.continueRequest", {"url": self._proxy.offer(Reply(headers, response.body.on_disk, on_progress))}
 
     def _note(self, url: str, method: str, exchange: _Exchange, referrer: str) -> _Exchange:
         self._steps.add((url.partition("?")[0], "asked"))
@@ -159,9 +166,11 @@ class Traffic:
     def requests(self) -> tuple[Request, ...]:
         found = {}
         for (url, method, _), exchange in self._exchanges.items():
-            places = self._initiators.get(url) or filter(None, map(self._site.place, exchange.referrers))
-            key, answer = (without_origin(url), exchange.destination, method), exchange.answer
-            found[key] = Request(*key, answer.outcome, answer.path, min(places, default=None))
+            places = self._initiators.get(url) or filter(
+                None, (place_of(self._site, each) for each in exchange.referrers)
+            )
+            key, response = (without_origin(url), exchange.destination, method), exchange.response
+            found[key] = Request(*key, outcome_of(response), response.path, min(places, default=None))
         for url in self._socket_urls():
             key = (without_origin(url), "fetch", "GET")
             initiator = min(self._initiators.get(url, ()), default=None)

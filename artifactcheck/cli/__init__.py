@@ -5,11 +5,10 @@ import gc
 import os
 import sys
 from contextlib import suppress
-from types import ModuleType
 from typing import TextIO
 
 BROKEN_POLICY, NO_VERDICT, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
-BESIDES_CHECK = ("init", "hosts", "diff", "packages", "why", "verify", "explain")  # each a module with that function
+BESIDES_CHECK = ("init", "hosts", "diff", "packages", "why", "verify", "explain")  # the functions of `commands.py`
 
 
 def silence(stream: TextIO) -> None:
@@ -24,17 +23,9 @@ def _fill_closed_streams() -> None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
 
 
-def _skip_pydantic_plugins() -> None:
-    """Even when plug-ins are off, their loader imports `importlib.metadata`: a twentieth of a small run."""
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # for workers that are spawned, not forked
-    loader = ModuleType("pydantic.plugin._loader")
-    vars(loader)["get_plugins"] = list
-    sys.modules.setdefault(loader.__name__, loader)
-
-
 def main() -> None:
     gc.disable()  # importing makes little garbage, and looking for it would take a fifth of a small run
-    _skip_pydantic_plugins()
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # or it searches every installed package
     _fill_closed_streams()
     try:
         from artifactcheck.cli.app import run

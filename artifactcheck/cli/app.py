@@ -8,8 +8,6 @@ import typer
 from artifactcheck.cli import BESIDES_CHECK, check
 from artifactcheck.cli.options import Version
 
-# These words named a build before they named a command, and alone they still do.
-_ONLY_WITH_AN_OPERAND = ("packages", "verify", "why")
 _HELP = ("-h", "--help")
 # `check` reports unknown options itself, so that it can still rewrite its output files.
 _LENIENT = {"ignore_unknown_options": True, "allow_extra_args": True}
@@ -33,30 +31,12 @@ def app_with(commands: Iterable[str] = BESIDES_CHECK) -> typer.Typer:
     app.callback()(_overview)
     app.command(cls=check.CheckCommand, context_settings=_LENIENT)(check.check)
     for name in commands:
-        app.command()(getattr(import_module(f"{__package__}.{name}"), name))
+        app.command()(getattr(import_module(f"{__package__}.commands"), name))
     return app
 
 
-def _has_operand_or_help(arguments: list[str]) -> bool:
-    options = typer.main.get_group(app_with(())).commands["check"].params
-    takes_value = {name for option in options if not getattr(option, "is_flag", False) for name in option.opts}
-    words = iter(arguments)
-    for word in words:
-        if word in _HELP or not word.startswith("-"):
-            return True
-        if word in takes_value:
-            next(words, None)
-    return False
-
-
-def _names_a_command(arguments: list[str]) -> bool:
-    first, *rest = arguments or [""]
-    if first in _ONLY_WITH_AN_OPERAND:
-        return _has_operand_or_help(rest)
-    return first in (*_HELP, "check", *BESIDES_CHECK)
-
-
 def run(arguments: list[str]) -> None:
-    arguments = arguments if _names_a_command(arguments) else ["check", *arguments]
+    if not arguments or arguments[0] not in (*_HELP, "check", *BESIDES_CHECK):
+        arguments = ["check", *arguments]
     app = app_with(name for name in BESIDES_CHECK if arguments[0] in (name, *_HELP))
     app(arguments, prog_name="artifactcheck", windows_expand_args=False)

@@ -1,3 +1,5 @@
+"""A first word that is no command is taken for a build, so a mistyped command needs its own message."""
+
 import os
 from contextlib import suppress
 from typing import Annotated, Any
@@ -5,17 +7,15 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from artifactcheck.cli import BROKEN_POLICY
-from artifactcheck.cli.guarding import take_outputs
-from artifactcheck.cli.mistyped import refuse_mistyped_command
+from artifactcheck.cli import BESIDES_CHECK, BROKEN_POLICY
 from artifactcheck.cli.options import Base, Browser, Jobs, Maps, Mounts, PolicyName, Version
-from artifactcheck.cli.outputs import Outputs
+from artifactcheck.cli.outputs import Outputs, take_outputs
 from artifactcheck.cli.streams import ending_cleanly, finish, progress_line, wants_colour
-from artifactcheck.engine.check import run_check
-from artifactcheck.engine.options import Options
-from artifactcheck.formats import format_named, format_names, text
+from artifactcheck.commands.check import run_check
 from artifactcheck.model.errors import ArtifactCheckError, suggest
 from artifactcheck.policy.discovery import find_policy
+from artifactcheck.policy.options import Options
+from artifactcheck.reports import format_named, format_names, text
 
 _ARGUMENTS = "artifactcheck.arguments"
 
@@ -88,8 +88,8 @@ def check(
                 allow_stale=allow_stale,
                 control=control,
                 jobs=jobs,
-                inventory=outputs.need_inventory,
-                seal=outputs.need_seal,
+                snapshot=outputs.need_snapshot,
+                digests=outputs.need_digests,
                 reports=outputs.files,
                 progress=progress,
             )
@@ -101,3 +101,14 @@ def check(
         else:
             shown = stdout_format.render(report)
         finish(shown, 0 if report.ok else BROKEN_POLICY)
+
+
+def refuse_mistyped_command(words: list[str]) -> None:
+    if not words or os.path.lexists(words[0]) or "/" in words[0]:
+        return
+    from difflib import get_close_matches
+
+    for command in get_close_matches(words[0].lower(), ("check", *BESIDES_CHECK), n=1, cutoff=0.75):
+        if command != words[0]:
+            message = f"`{words[0]}` is no command, and a build of that name does not exist"
+            raise ArtifactCheckError(message, f"Did you mean `artifactcheck {' '.join([command, *words[1:]])}`?")

@@ -1,29 +1,32 @@
 """Where a check's report goes besides standard output: `--output` files and GitHub Actions."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
-from artifactcheck.cli.files import is_stream, write_file
-from artifactcheck.cli.streams import write
-from artifactcheck.engine.workspace import file_to_pin_on
-from artifactcheck.formats import Format, format_named, format_names
+from artifactcheck.cli.streams import is_stream, write, write_file
+from artifactcheck.model.built_in import FOLDER
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.model.shipped import FOLDER
+from artifactcheck.policy.discovery import named_paths
+from artifactcheck.project.git import file_to_pin_on
+from artifactcheck.reports import Format, format_named, format_names
 
-_MARKS_OF_A_REPORT = (b"artifactcheck", b'"ok":', b'"check_name":', b", policy ")
+_HEAD = 20_000  # characters in which a report shows its format
+_NAME_NO_BUILD = ("--base", "--mount", "--maps", "--select", "--format", "--output", "--jobs", "-j", "--policy", "-p")
 
 
-def _is_a_report(path: Path) -> bool:
-    """Every format names the tool or has a field of its own near its start; an empty one has no findings."""
+def _holds_a_report(path: Path) -> bool:
+    """True for a file that is empty, or that an earlier run wrote. No other file is ever replaced."""
     try:
-        head = path.read_bytes()[:2000] if os.path.isfile(path) else None
+        with open(path, encoding="utf-8", errors="replace") as file:
+            head = file.read(_HEAD)
     except OSError:
         return False
-    return head is not None and (head.strip() in (b"", b"[]") or any(mark in head for mark in _MARKS_OF_A_REPORT))
+    return not head.strip() or any(re.match(format_named(name).SIGNATURE, head) for name in format_names())
 
 
 class Outputs:
@@ -54,24 +57,27 @@ class Outputs:
         """After a usage error: a `FORMAT=FILE` that went astray still names a report of an earlier run."""
         for before, word in pairwise(["", *words]):
             name, _, file = word.partition("=")
-            is_asked = before == "--output" or (name.lower() in format_names() and _is_a_report(Path(file)))
+            is_asked = before == "--output" or (
+                name.lower() in format_names() and os.path.isfile(file) and _holds_a_report(Path(file))
+            )
             if is_asked and Path(file) not in self._files:
                 with suppress(ArtifactCheckError):
                     self.add([word])
 
     def keep_away(self, builds: Iterable[str | Path | None], policies: Iterable[Path]) -> None:
-        """Forgets each file that lies in a build or is a part of a policy, and then refuses it."""
+        """Forget each file that lies in a build or is the project's own, and then refuse it."""
         self._policies += policies
         roots = [os.path.realpath(build) for build in builds if build]
-        inputs = set(map(os.path.realpath, self._policies))
         faults = []
         for path in list(self._files):
             real = Path(os.path.realpath(path))
             if any(map(real.is_relative_to, roots)) and not is_stream(path):
                 faults.append(f"--output: {path.as_posix()} lies inside the build, and would ship with it")
-            elif str(real) in inputs or real.suffix.lower() == ".toml":
+            elif real.suffix.lower() == ".toml":
+                faults.append(f"--output: {path.as_posix()} would take the place of a policy")
+            elif not is_stream(path) and os.path.isfile(path) and not _holds_a_report(path):
                 faults.append(
-                    f"--output: {path.as_posix()} would take the place of a policy, or of a file that one reads"
+                    f"--output: {path.as_posix()} is no earlier report; name another file, or delete this one"
                 )
             else:
                 continue
@@ -96,12 +102,12 @@ class Outputs:
         return any(getattr(each, flag, False) for each in formats)
 
     @property
-    def need_inventory(self) -> bool:
-        return self._any_sets("NEEDS_INVENTORY")
+    def need_snapshot(self) -> bool:
+        return self._any_sets("NEEDS_SNAPSHOT")
 
     @property
-    def need_seal(self) -> bool:
-        return self._any_sets("NEEDS_SEAL")
+    def need_digests(self) -> bool:
+        return self._any_sets("NEEDS_DIGESTS")
 
     @property
     def files(self) -> list[Path]:
@@ -134,3 +140,30 @@ class Outputs:
         with suppress(ArtifactCheckError):
             self.send(lambda form: form.render_error(self._pinned(error)))
         self.send_to_github(lambda form: form.render_error(error))
+
+
+def take_outputs(outputs: Outputs, arguments: list[str], requests: list[str]) -> None:
+    """`requests` are the values of `--output`, if the `arguments` could be parsed."""
+    words = [each for word in arguments for each in (word.split("=", 1) if word.startswith("--") else [word])]
+    if not requests and not any("=" in word for word in words):
+        return
+    builds = [word for before, word in pairwise(["", *words]) if _may_name_a_build(word, before)]
+    try:
+        outputs.add(requests)
+    finally:
+        outputs.add_leniently(words)
+        named = [named_paths(dist, _policy_among(words)) for dist in (*builds, None)]
+        outputs.keep_away([*builds, *(each for _, dists in named for each in dists)], named[0][0])
+
+
+def _policy_among(words: list[str]) -> str | None:
+    if joined := next((word[2:] for word in words if word.startswith("-p") and len(word) > 2), None):
+        return joined
+    return next((word for before, word in reversed(list(pairwise(words))) if before in ("-p", "--policy")), None)
+
+
+def _may_name_a_build(word: str, before: str) -> bool:
+    if before in _NAME_NO_BUILD or word.startswith("-") or "=" in word:
+        return False
+    # After a mistyped option, `/` is its value rather than a build that holds everything.
+    return not (before.startswith("-") and Path(os.path.abspath(word)) in Path.cwd().parents)

@@ -1,19 +1,21 @@
 """Standard output and error, and how a command ends."""
 
 import os
+import shutil
 import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TextIO
 
 import typer
 
 from artifactcheck.cli import CLOSED_PIPE, INTERRUPTED, NO_VERDICT, silence
-from artifactcheck.formats import format_named, text
+from artifactcheck.files.archives import archives_kept
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.tree.archives import archives_kept
+from artifactcheck.reports import format_named, text
 
 
 def write(stream: TextIO, content: str) -> None:
@@ -88,3 +90,42 @@ def _unexpected(cause: Exception) -> ArtifactCheckError:
     if isinstance(cause, OSError):
         return ArtifactCheckError(f"{cause.filename or 'the system'}: {cause.strerror}")
     return ArtifactCheckError(f"internal error: {cause!r}", "This is a bug. `artifactcheck.check()` shows where it is.")
+
+
+def is_stream(path: Path) -> bool:
+    """Such as /dev/stdout or a named pipe, which is added to and never replaced, whatever file lies behind it."""
+    names_a_descriptor = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
+    return names_a_descriptor or (os.path.exists(path) and not os.path.isfile(path))
+
+
+def write_file(path: Path, content: str) -> None:
+    try:
+        if is_stream(path):
+            _append(path, content)
+        else:
+            _replace(Path(os.path.realpath(path)), content)
+    except OSError as error:
+        raise ArtifactCheckError(f"{path.as_posix()} cannot be written: {error.strerror}") from None
+
+
+def _append(path: Path, content: str) -> None:
+    """Through our own stream if it is one: opened again, it would have a position of its own."""
+    for stream in (sys.stdout, sys.stderr):
+        if os.path.samestat(os.stat(path), os.fstat(stream.fileno())):
+            write(stream, content)
+            return
+    with open(path, "a", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        file.write(content)
+
+
+def _replace(target: Path, content: str) -> None:
+    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(content.encode(errors="backslashreplace"))
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -1,1 +1,1 @@
-"""Runs a policy on a build: build-first, the scan, origins, waivers and control builds."""
+"""The pipeline that every command goes through. It knows no kind of rule by name."""

@@ -3,47 +3,30 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from artifactcheck.engine.locating import Locator
-from artifactcheck.engine.pool import Progress, scan_all
+from artifactcheck.engine.collector import Collected, SnapshotCollector
+from artifactcheck.engine.pool import scan_all
 from artifactcheck.engine.scanner import Scanner
-from artifactcheck.graph.build import Build
+from artifactcheck.files.build_files import BuildFiles
+from artifactcheck.findings.locating import RunContext
+from artifactcheck.findings.merging import not_among
+from artifactcheck.findings.outcomes import Outcome
 from artifactcheck.graph.joining import join
-from artifactcheck.graph.nodes import Node
+from artifactcheck.graph.load_graph import Node
+from artifactcheck.model.observations import Observation, Visit
 from artifactcheck.model.report import Finding, UncheckedPlace
+from artifactcheck.model.snapshot import Snapshot
+from artifactcheck.model.wording import counted
+from artifactcheck.policy.options import Options
 from artifactcheck.rules._base import AnyRule, Note, Problem, Summary, Unchecked
-from artifactcheck.rules._selection import selection_remarks
-from artifactcheck.tree.listing import Tree
-
-if TYPE_CHECKING:
-    from artifactcheck.engine.inventory import InventoryTaker
-    from artifactcheck.model.inventory import HostUse, ShippedFile
-
-
-@dataclass
-class Outcome:
-    """Of one rule. `facts` has each file that it selects."""
-
-    facts: dict[str, object]
-    findings: list[Finding] = field(default_factory=list)
-    unchecked: list[UncheckedPlace] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    summary: str = ""
-    checked_nothing: bool = False
-    seconds: float = 0
-
-    @property
-    def ran(self) -> bool:
-        return bool(self.facts) and not self.checked_nothing
+from artifactcheck.rules._selection import selection_diagnostics
 
 
 class Results(NamedTuple):
-    outcomes: dict[str, Outcome]
-    build: Build
-    hosts: "list[HostUse]"  # this and the next are empty without a taker
-    files: "list[ShippedFile]"
+    outcomes: dict[str, Outcome]  # by rule
+    snapshot: Snapshot | None  # if there was a collector
+    visits: list[Visit] | None  # if the pages were opened
 
 
 class _Selection(NamedTuple):
@@ -51,46 +34,43 @@ class _Selection(NamedTuple):
     passed_over: list[str]
 
 
-def _selection(rule: AnyRule, tree: Tree) -> _Selection:
+def _selection(rule: AnyRule, files: BuildFiles) -> _Selection:
     if not rule.reads_content:
-        return _Selection(dict.fromkeys(filter(rule.selects, tree.sizes)), [])
+        return _Selection(dict.fromkeys(filter(rule.selects, files.sizes)), [])
     selection = _Selection({}, [])
-    for path in tree.sizes:
-        if path in tree.finder_files:
+    for path in files.sizes:
+        if path in files.finder_files:
             continue
-        if rule.selects(path) or (path in tree.packed_only and rule.selects(tree.packed_only[path])):
+        if rule.selects(path) or (path in files.compressed_only and rule.selects(files.compressed_only[path])):
             selection.files[path] = None
         elif rule.passes_over(path):
             selection.passed_over.append(path)
     return selection
 
 
-def _selections(rules: dict[str, AnyRule], tree: Tree) -> Iterator[tuple[str, _Selection]]:
+def _selections(rules: dict[str, AnyRule], files: BuildFiles) -> Iterator[tuple[str, _Selection]]:
     """Rules with the same `files` share the work."""
     known: dict[object, _Selection] = {}
     for rule_id, rule in rules.items():
         key = (rule.reads, rule.reads_content, *rule.files)
         if key not in known:
-            known[key] = _selection(rule, tree)
+            known[key] = _selection(rule, files)
         yield rule_id, known[key]
 
 
 def run_pipeline(
-    locator: Locator,
-    jobs: int | None,
-    progress: Progress | None = None,
-    taker: "InventoryTaker | None" = None,
-    needs_graph: bool = False,
+    context: RunContext, options: Options, collector: SnapshotCollector | None = None, needs_graph: bool = False
 ) -> Results:
-    rules, tree = locator.rules, locator.resolver.tree
-    selections = dict(_selections(rules, tree))
+    """Run the context's rules on its build, and leave the load graph in `context.build.graph`."""
+    build = context.build
+    rules = {rule_id: rule for rule_id, rule in context.rules.items() if "browser" not in rule.needs}
+    selections = dict(_selections(rules, build.files))
     outcomes = {rule_id: Outcome(dict(selection.files)) for rule_id, selection in selections.items()}
     opened = {rule_id: selections[rule_id].files for rule_id, rule in rules.items() if rule.opens_files()}
-    scanner = Scanner(locator, opened, needs_graph or any(rule.reads_graph for rule in rules.values()), taker)
+    scanner = Scanner(context, opened, needs_graph or any("graph" in rule.needs for rule in rules.values()), collector)
     nodes: dict[str, Node] = {}
-    hosts: list[HostUse] = []
-    files: list[ShippedFile] = []
-    for scanned in scan_all(scanner, jobs, progress):
+    collected: list[Collected] = []
+    for scanned in scan_all(scanner, options.jobs, options.progress):
         for rule_id, fact in scanned.facts.items():
             outcomes[rule_id].facts[scanned.path] = fact
             outcomes[rule_id].seconds += scanned.seconds[rule_id]
@@ -100,42 +80,72 @@ def run_pipeline(
             outcomes[place.rule].unchecked.append(place)
         if scanned.node:
             nodes[scanned.path] = scanned.node
-        hosts += scanned.hosts
-        files += filter(None, [scanned.shipped])
-    build = join(locator.resolver, nodes)
-    _conclude(outcomes, selections, build, locator)
-    return Results(outcomes, build, hosts, files)
+        if scanned.collected:
+            collected.append(scanned.collected)
+    build.graph = join(build.site, nodes)
+    _conclude(outcomes, selections, context)
+    outcomes = {rule_id: outcomes.get(rule_id) or Outcome({}, summary="needs --browser") for rule_id in context.rules}
+    visits = None
+    if options.browser:
+        from artifactcheck import browser
+
+        visits = browser.visit(build.site, context.browser_settings)
+        _observe(outcomes, visits, context)
+    return Results(outcomes, collector and collector.snapshot(collected, visits, context), visits)
 
 
-def _conclude(outcomes: dict[str, Outcome], selections: dict[str, _Selection], build: Build, locator: Locator) -> None:
-    """Remarks are gathered by file, so that each file is opened once more at most."""
+def _conclude(outcomes: dict[str, Outcome], selections: dict[str, _Selection], context: RunContext) -> None:
+    """Let each rule judge the whole build. What they say is gathered by file, so that each is opened once at most."""
+    build = context.build
     problems: dict[str | None, list[tuple[str, Problem]]] = defaultdict(list)
     unchecked: dict[str | None, list[tuple[str, Unchecked]]] = defaultdict(list)
     for rule_id, outcome in outcomes.items():
-        rule, started = locator.rules[rule_id], time.perf_counter()
+        rule, started = context.rules[rule_id], time.perf_counter()
         for path in selections[rule_id].passed_over:
             unchecked[path].append((rule_id, Unchecked("file", f"of a type that the kind `{rule.kind}` does not read")))
-        outcome.notes += rule.doubts()
+        outcome.notes += rule.policy_warnings()
         conclusions = rule.conclude(outcome.facts, build) if outcome.facts else ()
-        for remark in (*selection_remarks(rule, outcome.facts, build.tree), *conclusions):
-            if isinstance(remark, Summary):
-                outcome.summary, outcome.checked_nothing = remark
-            elif isinstance(remark, Note):
-                outcome.notes.append(remark.text)
-            elif isinstance(remark, Problem):
-                problems[remark.path].append((rule_id, remark))
+        for diagnostic in (*selection_diagnostics(rule, outcome.facts, build.files), *conclusions):
+            if isinstance(diagnostic, Summary):
+                outcome.summary, outcome.checked_nothing = diagnostic
+            elif isinstance(diagnostic, Note):
+                outcome.notes.append(diagnostic.text)
+            elif isinstance(diagnostic, Problem):
+                problems[diagnostic.path].append((rule_id, diagnostic))
             else:
-                unchecked[remark.path].append((rule_id, remark))
+                unchecked[diagnostic.path].append((rule_id, diagnostic))
         outcome.seconds += time.perf_counter() - started
     for file in problems | unchecked:
-        document = build.resolver.open(file) if file else None
-        for finding in locator.findings(problems[file], document):
+        document = build.site.open(file) if file else None
+        for finding in context.findings(problems[file], document):
             outcomes[finding.rule].findings.append(finding)
-        for place in locator.unchecked(unchecked[file], document):
+        for place in context.unchecked(unchecked[file], document):
             outcomes[place.rule].unchecked.append(place)
     for outcome in outcomes.values():
         outcome.findings = sorted(dict.fromkeys(outcome.findings), key=_by_place)
         outcome.unchecked.sort(key=_by_place)
+
+
+def _observe(outcomes: dict[str, Outcome], visits: list[Visit], context: RunContext) -> None:
+    """Let each rule judge what the pages did. What the files already showed is not reported again."""
+    build, static = context.build, {rule_id: list(outcome.findings) for rule_id, outcome in outcomes.items()}
+
+    def is_known(observation: Observation) -> bool:
+        return any(rule.has_reported(observation, static[rule_id], build) for rule_id, rule in context.rules.items())
+
+    for rule_id, rule in context.rules.items():
+        outcome, started = outcomes[rule_id], time.perf_counter()
+        for visit in visits:
+            diagnostics = list(rule.observe(visit, build))
+            problems = [each for each in diagnostics if isinstance(each, Problem)]
+            problems = [each for each in problems if not (each.observation and is_known(each.observation))]
+            outcome.findings += not_among(context.observed_findings(rule_id, problems, visit), static[rule_id])
+            unchecked = [(rule_id, each._replace(span=None)) for each in diagnostics if isinstance(each, Unchecked)]
+            outcome.unchecked += (each._replace(path=visit.path or None) for each in context.unchecked(unchecked, None))
+        if "browser" in rule.needs:
+            outcome.facts = dict.fromkeys(visit.path or visit.page for visit in visits)
+            outcome.summary = counted(len(visits), "page")
+        outcome.seconds += time.perf_counter() - started
 
 
 def _by_place(placed: Finding | UncheckedPlace) -> tuple[str, int, int]:

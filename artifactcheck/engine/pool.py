@@ -3,13 +3,12 @@
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from artifactcheck.engine.scanner import Scanned, Scanner
-from artifactcheck.graph.resolver import Resolver
 from artifactcheck.model.errors import ArtifactCheckError
-
-Progress = Callable[[int, int], None]  # files done, files in all
+from artifactcheck.policy.options import Progress
+from artifactcheck.rules._base import Build
 
 _WORTH_PROCESSES = 6_000_000
 _WITH_A_MAP = 4
@@ -41,9 +40,9 @@ def _scan_batch(paths: list[str]) -> list[Scanned]:
     return [_scanner.scan(path) for path in paths]
 
 
-def _weights(resolver: Resolver) -> dict[str, int]:
+def _weights(build: Build) -> dict[str, int]:
     """A script is read with its source map, which is some times its size."""
-    sizes, outside = resolver.tree.sizes, resolver.outside_maps
+    sizes, outside = build.files.sizes, build.maps.outside
     with_map = (path for path in sizes if f"{path}.map" in sizes or (outside and outside.by_name(path)))
     return sizes | {path: sizes[path] * _WITH_A_MAP for path in with_map}
 
@@ -68,7 +67,7 @@ def _in_processes(scanner: Scanner, batches: list[list[str]], jobs: int) -> Iter
     pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(scanner,))
     try:
         # The heaviest first, so that no core is left alone with one at the end.
-        sizes = _weights(scanner.locator.resolver)
+        sizes = _weights(scanner.context.build)
         heaviest_first = sorted(batches, key=lambda batch: -sum(sizes[path] for path in batch) // _BATCH)
         futures = {batch[0]: pool.submit(_scan_batch, batch) for batch in heaviest_first}
         for batch in batches:
@@ -85,7 +84,7 @@ def _in_processes(scanner: Scanner, batches: list[list[str]], jobs: int) -> Iter
 
 def scan_all(scanner: Scanner, jobs: int | None, progress: Progress | None = None) -> Iterator[Scanned]:
     """In the order of the paths, whatever the number of processes. With `jobs` None, the build's size decides."""
-    sizes = _weights(scanner.locator.resolver)
+    sizes = _weights(scanner.context.build)
     if jobs is None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         jobs = cores if sum(sizes.values()) + _COST_OF_OPENING * len(sizes) > _WORTH_PROCESSES else 1

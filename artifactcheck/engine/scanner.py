@@ -3,20 +3,17 @@
 import time
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from artifactcheck.engine.locating import Locator
-from artifactcheck.graph.nodes import Node, node_of
+from artifactcheck.engine.collector import Collected, SnapshotCollector
+from artifactcheck.findings.locating import RunContext
+from artifactcheck.graph.load_graph import Node
+from artifactcheck.graph.nodes import node_of
+from artifactcheck.languages.document import Document
+from artifactcheck.languages.prefilter import Prefilter
 from artifactcheck.model import limits
 from artifactcheck.model.errors import ArtifactCheckError, LimitError
 from artifactcheck.model.report import Finding, UncheckedPlace
-from artifactcheck.parse.document import Document
-from artifactcheck.parse.sieve import Sieve
 from artifactcheck.rules._base import Problem, Unchecked
-
-if TYPE_CHECKING:
-    from artifactcheck.engine.inventory import InventoryTaker
-    from artifactcheck.model.inventory import HostUse, ShippedFile
 
 
 @dataclass(slots=True)
@@ -29,59 +26,57 @@ class Scanned:
     findings: list[Finding] = field(default_factory=list)
     unchecked: list[UncheckedPlace] = field(default_factory=list)
     node: Node | None = None
-    hosts: "list[HostUse]" = field(default_factory=list)
-    shipped: "ShippedFile | None" = None
+    collected: Collected | None = None
 
 
 @dataclass
 class Scanner:
     """What a worker needs for any file of the build."""
 
-    locator: Locator
+    context: RunContext
     selections: dict[str, dict[str, None]]  # the files of each rule that opens files
     makes_nodes: bool
-    taker: "InventoryTaker | None"
+    collector: SnapshotCollector | None
 
     @cached_property
-    def _sieve(self) -> Sieve | None:
+    def _prefilter(self) -> Prefilter | None:
         """Made in the worker. It repays its pass only beside a rule that would make one."""
-        sought = [searches for rule in self.locator.rules.values() for searches in rule.sought]
-        return Sieve([*sought, self.locator.redactor.searches]) if sought else None
+        prefiltered = [searches for rule in self.context.rules.values() for searches in rule.searches]
+        return Prefilter([*prefiltered, self.context.redactor.searches]) if prefiltered else None
 
     def scan(self, path: str) -> Scanned:
-        resolver = self.locator.resolver
-        document = resolver.open(path)
-        document.sieve = self._sieve
+        site = self.context.build.site
+        document = site.open(path)
+        document.prefilter = self._prefilter
         try:
             return self._scan(document)
         except LimitError as error:
             advice = "To leave the file out, add it to `build.ignore`."
-            raise ArtifactCheckError(f"{(resolver.tree.root / path).as_posix()}: {error}", advice) from None
+            raise ArtifactCheckError(f"{(site.files.root / path).as_posix()}: {error}", advice) from None
 
     def _scan(self, document: Document) -> Scanned:
-        resolver, scanned = self.locator.resolver, Scanned(document.path)
+        build, scanned = self.context.build, Scanned(document.path)
         problems: list[tuple[str, Problem]] = []
         unchecked: list[tuple[str, Unchecked]] = []
         for rule_id, selection in self.selections.items():
             if document.path not in selection:
                 continue
-            rule, started = self.locator.rules[rule_id], time.perf_counter()
-            for remark in rule.scan(document, resolver):
-                if isinstance(remark, Unchecked):
-                    unchecked.append((rule_id, remark))
+            rule, started = self.context.rules[rule_id], time.perf_counter()
+            for diagnostic in rule.scan(document, build):
+                if isinstance(diagnostic, Unchecked):
+                    unchecked.append((rule_id, diagnostic))
                     continue
-                problems.append((rule_id, remark))
+                problems.append((rule_id, diagnostic))
                 if len(problems) > limits.FINDINGS_IN_FILE:
                     raise LimitError(f"it has more than the limit of {limits.FINDINGS_IN_FILE:,} findings")
-            scanned.facts[rule_id] = rule.extract(document, resolver)
+            scanned.facts[rule_id] = rule.extract(document, build)
             scanned.seconds[rule_id] = time.perf_counter() - started
         if problems:
-            scanned.findings += self.locator.findings(problems, document)
+            scanned.findings += self.context.findings(problems, document)
         if unchecked:
-            scanned.unchecked += self.locator.unchecked(unchecked, document)
+            scanned.unchecked += self.context.unchecked(unchecked, document)
         if self.makes_nodes:
-            scanned.node = node_of(document, resolver)
-        if self.taker:
-            scanned.hosts = self.taker.hosts(document, self.locator)
-            scanned.shipped = self.taker.file(document, self.locator)
+            scanned.node = node_of(document, build.site)
+        if self.collector:
+            scanned.collected = self.collector.collect(document, self.context)
         return scanned

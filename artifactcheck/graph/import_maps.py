@@ -4,15 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from artifactcheck.extract.bundlers.next import is_copied_source
-from artifactcheck.extract.import_maps import EVERYWHERE
-from artifactcheck.graph.build import Build
-from artifactcheck.graph.nodes import Edge, ImportMap, Resolved, awaits_import_map
-from artifactcheck.graph.resolver import Resolver
-from artifactcheck.graph.targets import Target
-from artifactcheck.graph.urlpaths import folder_url, joined
+from artifactcheck.graph.bundlers.next import is_copied_source
+from artifactcheck.graph.load_graph import Edge, ImportMap, LoadGraph, Resolved
+from artifactcheck.graph.nodes import awaits_import_map
+from artifactcheck.languages.import_maps import EVERYWHERE
+from artifactcheck.languages.urls import address_of, folder_url, joined
 from artifactcheck.model.links import CODE, WORKERS, Link
-from artifactcheck.parse.addresses import address_of
+from artifactcheck.site.build_site import BuildSite, Target
 
 _NO_MAP = ImportMap("/", ())
 _NO_PAGE = "of a package, in a script that no page loads"
@@ -33,43 +31,43 @@ def _folders(name: str) -> Iterator[str]:
 
 
 class _Lookup:
-    def __init__(self, import_map: ImportMap, resolver: Resolver) -> None:
-        self._folder, self._resolver = import_map.folder, resolver
+    def __init__(self, import_map: ImportMap, site: BuildSite) -> None:
+        self._folder, self._site = import_map.folder, site
         self._urls: dict[tuple[str, str], str] = {}
         for scope, specifier, url in import_map.mappings or ():
             scope = scope if scope == EVERYWHERE or address_of(scope) else joined(self._folder, scope)
             self._urls.setdefault((scope, joined(self._folder, specifier) if _is_path(specifier) else specifier), url)
 
-    def target(self, asker: str, specifier: str) -> Target | None:
-        asker = self._resolver.base + asker
-        name = joined(folder_url(asker), specifier) if _is_path(specifier) else specifier
-        for scope in (*_folders(asker), EVERYWHERE):
+    def target(self, referrer: str, specifier: str) -> Target | None:
+        referrer = self._site.base + referrer
+        name = joined(folder_url(referrer), specifier) if _is_path(specifier) else specifier
+        for scope in (*_folders(referrer), EVERYWHERE):
             for key in _folders(name):
                 if url := self._urls.get((scope, key)):
-                    return self._resolver.resolve_from(self._folder, url + name[len(key) :])
+                    return self._site.resolve_from(self._folder, url + name[len(key) :])
         return None
 
 
-def link_modules(build: Build) -> None:
+def link_modules(graph: LoadGraph) -> None:
     waiting: dict[str, list[Resolved]] = {}
-    for path, node in build.nodes.items():
-        if ends := [each for each in node.loose_ends if awaits_import_map(*each)]:
+    for path, node in graph.nodes.items():
+        if ends := [each for each in node.unresolved if awaits_import_map(*each)]:
             waiting[path] = ends
-            node.loose_ends = [each for each in node.loose_ends if not awaits_import_map(*each)]
+            node.unresolved = [each for each in node.unresolved if not awaits_import_map(*each)]
     if not waiting:
         return
     pages_by_map: dict[ImportMap, list[str]] = defaultdict(list)
-    for page in build.tree.pages:
-        import_map = build.nodes[page].import_map if page in build.nodes else None
+    for page in graph.files.pages:
+        import_map = graph.nodes[page].import_map if page in graph.nodes else None
         pages_by_map[_in_any_folder(import_map) if import_map else _NO_MAP].append(page)
-    walker = _Walker(build, waiting)
+    walker = _Walker(graph, waiting)
     workers = [worker for import_map, pages in pages_by_map.items() for worker in walker.walk(pages, import_map)]
     walker.walk(workers, None)
     for path, ends in waiting.items():
-        if is_copied_source(build.resolver.base + path):
-            ends = [(link._replace(doubt=_COPIED), target) for link, target in ends]
-        unreached = ((_doubted(link, target, _NO_PAGE), target) for link, target in ends)
-        build.add(path, walker.outcomes.get(path) or unreached)
+        if is_copied_source(graph.site.base + path):
+            ends = [(link._replace(unchecked_reason=_COPIED), target) for link, target in ends]
+        unreached = ((_with_reason(link, target, _NO_PAGE), target) for link, target in ends)
+        graph.add(path, walker.outcomes.get(path) or unreached)
 
 
 def _in_any_folder(import_map: ImportMap) -> ImportMap:
@@ -78,24 +76,24 @@ def _in_any_folder(import_map: ImportMap) -> ImportMap:
     return import_map if is_relative else import_map._replace(folder="/")
 
 
-def _doubted(link: Link, target: Target, doubt: str) -> Link:
-    return link._replace(doubt=doubt) if target.state == "bare" else link
+def _with_reason(link: Link, target: Target, unchecked_reason: str) -> Link:
+    return link._replace(unchecked_reason=unchecked_reason) if target.state == "bare" else link
 
 
 class _Walker:
-    def __init__(self, build: Build, waiting: dict[str, list[Resolved]]) -> None:
-        self._build = build
+    def __init__(self, graph: LoadGraph, waiting: dict[str, list[Resolved]]) -> None:
+        self._graph = graph
         self._waiting = waiting
-        self._names_import_maps = cache(lambda path: b"importmap" in build.resolver.open(path).text)
+        self._names_import_maps = cache(lambda path: b"importmap" in graph.site.open(path).text)
         self.outcomes: dict[str, dict[Resolved, None]] = defaultdict(dict)
 
     def walk(self, starts: list[str], import_map: ImportMap | None) -> list[str]:
         """Through all code that runs under one map, or in workers, which have none. Returns the workers it starts."""
-        lookup = _Lookup(import_map or _NO_MAP, self._build.resolver)
+        lookup = _Lookup(import_map or _NO_MAP, self._graph.site)
         order, workers, unmapped = list(dict.fromkeys(starts)), [], []
         seen = set(order)
         for path in order:
-            edges = [edge for edge in self._build.edges_from(path) if edge.destination in CODE]
+            edges = [edge for edge in self._graph.edges_from(path) if edge.destination in CODE]
             for link, target in self._waiting.get(path, ()):
                 mapped = lookup.target(path, link.url or "")
                 if mapped is None:
@@ -113,7 +111,7 @@ class _Walker:
         is_unknown = bool(import_map and unmapped and self._is_made_at_run_time(import_map, order))
         for path, link, target in unmapped:
             if is_unknown or link.timing == "lazy":
-                link = _doubted(link, target, _MAP_UNKNOWN if is_unknown else _MAY_NEVER_RUN)
+                link = _with_reason(link, target, _MAP_UNKNOWN if is_unknown else _MAY_NEVER_RUN)
             self.outcomes[path][link, target] = None
         return workers
 
@@ -121,7 +119,7 @@ class _Walker:
         if import_map.mappings is None:
             return True
         # A script that writes a map runs before the page's modules, so the page holds it or loads it itself.
-        pages = list(filter(self._build.is_page, reached))
-        first = {edge.path for page in pages for edge in self._build.edges_from(page) if edge.destination == "script"}
-        suspects = (first if import_map.mappings else first.union(pages)).intersection(self._build.tree.sizes)
+        pages = list(filter(self._graph.is_page, reached))
+        first = {edge.path for page in pages for edge in self._graph.edges_from(page) if edge.destination == "script"}
+        suspects = (first if import_map.mappings else first.union(pages)).intersection(self._graph.files.sizes)
         return any(map(self._names_import_maps, suspects))

@@ -5,76 +5,78 @@ from collections.abc import Sequence
 from itertools import islice
 from urllib.parse import unquote
 
-from artifactcheck.extract.links import links_in
-from artifactcheck.graph.mounts import Mount, is_placeholder, is_unfilled
-from artifactcheck.graph.resolver import Resolver, declared_base
-from artifactcheck.graph.urlpaths import has_hole, without_query
+from artifactcheck.files.build_files import BuildFiles
+from artifactcheck.files.filetypes import type_of
+from artifactcheck.graph.links import links_in
+from artifactcheck.graph.resolver import base_url_of, declared_base, resolve
+from artifactcheck.languages.document import Document
+from artifactcheck.languages.host_lists import shipped_list
+from artifactcheck.languages.urls import address_of, has_placeholder, without_query
 from artifactcheck.model.hashes import is_hashed
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.parse.addresses import address_of
-from artifactcheck.parse.document import Document
-from artifactcheck.parse.host_lists import shipped_list
-from artifactcheck.tree.filetypes import type_of
-from artifactcheck.tree.listing import Tree
+from artifactcheck.site.build_site import BuildSite
+from artifactcheck.site.mounts import Mount, is_placeholder, is_unfilled
 
 _DEEPEST_PREFIX = 50
 _PREFIX_END = lazy_regex(r"/|(?:\}|%>|\?>)(?![/}])")  # {{ base }}a.js has no slash
 
 
-def resolver_for(tree: Tree, base: str | None, mounts: Sequence[str] = ()) -> Resolver:
+def site_for(files: BuildFiles, base: str | None, mounts: Sequence[str] = ()) -> BuildSite:
     """With neither a `base` nor `mounts`, the entry page's URLs tell both."""
-    if base is not None or mounts or tree.entry is None:
-        return Resolver(tree, base or "/", [Mount(prefix) for prefix in mounts], is_declared=base is not None)
-    at_root = Resolver(tree)
-    entry = at_root.open(tree.entry)
-    at_base = Resolver(tree, _inferred_base(entry, at_root))
-    return Resolver(
-        tree, at_base.base, [Mount(prefix, is_inferred=True) for prefix in _inferred_mounts(entry, at_base)]
+    if base is not None or mounts or files.entry is None:
+        return BuildSite(files, base or "/", [Mount(prefix) for prefix in mounts], is_declared=base is not None)
+    at_root = BuildSite(files)
+    entry = at_root.open(files.entry)
+    at_base = BuildSite(files, _inferred_base(entry, at_root))
+    return BuildSite(
+        files, at_base.base, [Mount(prefix, is_inferred=True) for prefix in _inferred_mounts(entry, at_base)]
     )
 
 
-def _inferred_base(entry: Document, at_root: Resolver) -> str:
+def _inferred_base(entry: Document, at_root: BuildSite) -> str:
     """The prefix under which most of the entry page's root-absolute URLs name a file; `/` wins a tie."""
-    folder = at_root.folder_of(entry) if (declared_base(entry) or "").startswith("/") else None
+    folder = base_url_of(entry, at_root) if (declared_base(entry) or "").startswith("/") else None
     votes = Counter({"/": 0})
     for url in {link.url for link in links_in(entry) if link.url and link.use == "load"}:
         target = at_root.resolve_from(folder or "/", url)
         if target.state in ("found", "missing") and (folder or url.startswith("/")):
             names = target.path.split("/")[:_DEEPEST_PREFIX]
             for depth in range(len(names)):
-                if at_root.tree.serving("/".join(names[depth:])):
+                if at_root.files.serving("/".join(names[depth:])):
                     votes["/".join(["", *names[:depth], ""])] += 1
-    if folder and not votes.total() and not address_of(folder) and not has_hole(folder):
+    if folder and not votes.total() and not address_of(folder) and not has_placeholder(folder):
         return unquote(folder)
     return min(votes, key=lambda prefix: (-votes[prefix], len(prefix), prefix))
 
 
-def _inferred_mounts(entry: Document, resolver: Resolver) -> list[str]:
+def _inferred_mounts(entry: Document, site: BuildSite) -> list[str]:
     """The prefixes under which the entry page's URLs, where they name no file as they stand, do name one."""
     files: dict[str, set[str]] = defaultdict(set)
-    has_plain_loads, folder = False, resolver.folder_of(entry)
+    has_plain_loads, folder = False, base_url_of(entry, site)
     for link in links_in(entry):
         if not link.url or link.use != "load" or link.against != "file":
             continue
-        state = resolver.resolve(entry, link).state
+        state = resolve(entry, link, site).state
         has_plain_loads |= state == "found" and link.destination == "script"
-        is_under_base = state == "dynamic" and (has_hole(folder) or address_of(folder)) and not link.url.startswith("/")
+        is_under_base = (
+            state == "dynamic" and (has_placeholder(folder) or address_of(folder)) and not link.url.startswith("/")
+        )
         url = folder.rstrip("/") + "/" + link.url if is_under_base else link.url
-        if state not in ("found", "no-file") and (split := _split_at_a_file(url, resolver.tree)):
+        if state not in ("found", "no-file") and (split := _split_at_a_file(url, site.files)):
             files[split[0]].add(split[1])
-    return sorted(prefix for prefix in files if _is_mount(prefix, files[prefix], has_plain_loads, resolver.tree))
+    return sorted(prefix for prefix in files if _is_mount(prefix, files[prefix], has_plain_loads, site.files))
 
 
-def _split_at_a_file(url: str, tree: Tree) -> tuple[str, str] | None:
+def _split_at_a_file(url: str, files: BuildFiles) -> tuple[str, str] | None:
     """The shortest prefix that leaves the path of a file, and that path."""
     url = url.strip().removeprefix("./")
     for end in islice(_PREFIX_END.finditer(url), _DEEPEST_PREFIX):
-        if (path := unquote(without_query(url[end.end() :])).removeprefix("./")) and tree.serving(path):
+        if (path := unquote(without_query(url[end.end() :])).removeprefix("./")) and files.serving(path):
             return url[: end.end()], path
     return None
 
 
-def _is_mount(prefix: str, files: set[str], has_plain_loads: bool, tree: Tree) -> bool:
+def _is_mount(prefix: str, files: set[str], has_plain_loads: bool, build_files: BuildFiles) -> bool:
     """A wrong guess would hide a wrong URL, so each sort of prefix needs its own evidence."""
     has_hashed = any(map(is_hashed, files))
     if is_unfilled(prefix):
@@ -82,9 +84,9 @@ def _is_mount(prefix: str, files: set[str], has_plain_loads: bool, tree: Tree) -
     if address := address_of(prefix):
         is_others = shipped_list("@cdn").names(address) or shipped_list("@loopback").names(address)
         return not is_others and (has_hashed or (not has_plain_loads and "js" in map(type_of, files)))
-    if has_hole(prefix) or is_placeholder(prefix):
+    if has_placeholder(prefix) or is_placeholder(prefix):
         return True
     first = prefix.partition("/")[0]
-    if first in ("", "..", "src", "public", tree.folder.name) or first in tree.folders or ":" in first:
+    if first in ("", "..", "src", "public", build_files.folder.name) or first in build_files.folders or ":" in first:
         return False
     return not has_plain_loads and (has_hashed or len(files) > 1)

@@ -1,20 +1,20 @@
-"""Makes one `Build` of the files' nodes."""
+"""Makes one `LoadGraph` of the files' nodes."""
 
-from artifactcheck.graph.build import Build
 from artifactcheck.graph.import_maps import link_modules
-from artifactcheck.graph.nodes import Node, resolved_links
-from artifactcheck.graph.resolver import Resolver
+from artifactcheck.graph.load_graph import LoadGraph, Node
+from artifactcheck.graph.nodes import resolved_links
+from artifactcheck.site.build_site import BuildSite
 
 
-def join(resolver: Resolver, nodes: dict[str, Node]) -> Build:
-    build = Build(resolver, nodes)
-    manifests = {edge.path for _, edge in build.edges() if edge.destination == "manifest"}
-    for path in sorted(manifests.intersection(build.tree.sizes).difference(nodes)):
-        manifest, nodes[path] = resolver.open(path), Node()
-        build.add(path, resolved_links(manifest, resolver))
-    if any(node.chunks for node in nodes.values()):
-        from artifactcheck.graph.chunks import ChunkLinker
+def join(site: BuildSite, nodes: dict[str, Node]) -> LoadGraph:
+    graph = LoadGraph(site, nodes)
+    manifests = {edge.path for _, edge in graph.edges() if edge.destination == "manifest"}
+    for path in sorted(manifests.intersection(graph.files.sizes).difference(nodes)):
+        manifest, nodes[path] = site.open(path), Node()
+        graph.add(path, resolved_links(manifest, site))
+    if any(node.bundler_facts for node in nodes.values()):
+        from artifactcheck.graph.bundlers.webpack.linker import ChunkLinker
 
-        ChunkLinker(build).link()
-    link_modules(build)
-    return build
+        ChunkLinker(graph).link()
+    link_modules(graph)
+    return graph

@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 
-from artifactcheck.graph.resolver import Resolver
+from artifactcheck.languages.document import Document
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.parse.document import Document
+from artifactcheck.site.build_site import BuildSite
 
 _HOLDERS = ("html", "js", "css", "svg", "json")
 _TOKEN_BYTES = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
@@ -25,12 +25,12 @@ def _outside_comments(document: Document) -> bytes:
 class NameIndex:
     """One more reading of the build's text, however many names are then looked up."""
 
-    def __init__(self, resolver: Resolver) -> None:
-        paths = resolver.tree.sizes
+    def __init__(self, site: BuildSite) -> None:
+        paths = site.files.sizes
         self._holders: dict[bytes, list[str]] = defaultdict(list)  # by token, such as `w-Bq3xT9aK.js`
         for path in paths:
-            if resolver.tree.type_of(path) in _HOLDERS:
-                for token in set(_tokens(_outside_comments(resolver.open(path)))):
+            if site.files.type_of(path) in _HOLDERS:
+                for token in set(_tokens(_outside_comments(site.open(path)))):
                     self._holders[token].append(path)
         in_names = set(_RUN.findall("/".join(paths).encode(errors="replace")))
         self._tokens: dict[bytes, list[bytes]] = defaultdict(list)  # by run of letters and digits, such as `Bq3xT9aK`

@@ -4,53 +4,52 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from artifactcheck.graph.build import Build
-from artifactcheck.graph.nodes import Edge
+from artifactcheck.files.filetypes import COMPANIONS
+from artifactcheck.graph.load_graph import Edge, LoadGraph
 from artifactcheck.model.hashes import hashes_in, unhashed
-from artifactcheck.tree.filetypes import COMPANIONS
 
 
 class Step(NamedTuple):
     """How a file is first reached."""
 
-    asker: str
+    referrer: str
     edge: Edge | None  # None if the asker only holds the file's name, or the file is its map or its packed copy
 
 
-def reach(build: Build, wanted: set[str]) -> dict[str, Step | None]:
+def reach(graph: LoadGraph, wanted: set[str]) -> dict[str, Step | None]:
     """Each file that a page leads to; a page itself has no step. Names are searched only if loads miss `wanted`."""
-    steps: dict[str, Step | None] = dict.fromkeys(build.tree.pages)
-    _spread(build, steps, {})
+    steps: dict[str, Step | None] = dict.fromkeys(graph.files.pages)
+    _spread(graph, steps, {})
     if not wanted <= steps.keys():
         named: dict[str, list[str]] = defaultdict(list)
-        for path in build.tree.sizes:
+        for path in graph.files.sizes:
             if path not in steps:
-                for holder in _holders(path, build):
+                for holder in _holders(path, graph):
                     named[holder].append(path)
-        _spread(build, steps, named)
+        _spread(graph, steps, named)
     return steps
 
 
-def _spread(build: Build, steps: dict[str, Step | None], named: dict[str, list[str]]) -> None:
+def _spread(graph: LoadGraph, steps: dict[str, Step | None], named: dict[str, list[str]]) -> None:
     order = list(steps)
-    for asker in order:
+    for referrer in order:
         # A precache list names every file, and so says the least of why one is there.
-        edges = sorted(build.edges_from(asker), key=lambda edge: edge.timing == "precache")
-        companions = (asker + ending for ending in COMPANIONS if asker + ending in build.tree.sizes)
+        edges = sorted(graph.edges_from(referrer), key=lambda edge: edge.timing == "precache")
+        companions = (referrer + ending for ending in COMPANIONS if referrer + ending in graph.files.sizes)
         ways = [
             *((edge.path, edge) for edge in edges),
-            *((path, None) for path in (*companions, *named.get(asker, ()))),
+            *((path, None) for path in (*companions, *named.get(referrer, ()))),
         ]
         for path, edge in ways:
             if path not in steps:
-                steps[path] = Step(asker, edge)
+                steps[path] = Step(referrer, edge)
                 order.append(path)
 
 
-def _holders(path: str, build: Build) -> Iterator[str]:
+def _holders(path: str, graph: LoadGraph) -> Iterator[str]:
     name = path.rpartition("/")[2]
     for word in (name, *hashes_in(name, unhashed(name))):
-        yield from sorted(build.names.holders_of(word))
+        yield from sorted(graph.names.holders_of(word))
 
 
 def chain_to(path: str, steps: dict[str, Step | None]) -> list[tuple[str, Step]]:
@@ -58,5 +57,5 @@ def chain_to(path: str, steps: dict[str, Step | None]) -> list[tuple[str, Step]]
     chain = []
     while step := steps[path]:
         chain.append((path, step))
-        path = step.asker
+        path = step.referrer
     return chain[::-1]

@@ -1,3 +1,3 @@
 """Findings, the report and errors: the plain data that every layer shares."""
 
-VERSION = "0.1.0"
+VERSION = "0.3.0"

@@ -14,9 +14,9 @@ ARCHIVE_RATIO = 100  # builds pack to a third or a tenth, and a bomb to a thousa
 ARCHIVE_BYTES_AT_ANY_RATIO = 256 * MIB
 
 
-def unpacked_bytes(packed: int) -> int:
+def unpacked_bytes(compressed: int) -> int:
     """The most that an archive of this size may unpack to."""
-    return min(ARCHIVE_BYTES, max(ARCHIVE_BYTES_AT_ANY_RATIO, ARCHIVE_RATIO * packed))
+    return min(ARCHIVE_BYTES, max(ARCHIVE_BYTES_AT_ANY_RATIO, ARCHIVE_RATIO * compressed))
 
 
 def too_deep() -> LimitError:

@@ -34,7 +34,7 @@ class Link(NamedTuple):
     against: Against
     evidence: Span
     is_module: bool = False  # an `import` or `import()`, which an import map may redirect
-    doubt: str = ""  # why it may be right that no file answers; ends "could not check 2 URLs ..."
+    unchecked_reason: str = ""  # why it may be right that no file answers; ends "could not check 2 URLs ..."
 
     def at(self, start: int, end: int) -> Self:
         return self._replace(evidence=(start, end))

@@ -1,6 +1,15 @@
-"""What built files are made of, as their source maps tell."""
+"""Where built code came from, and which packages a file is made of, as source maps tell."""
 
 from typing import NamedTuple
+
+
+class Origin(NamedTuple):
+    """Where a source map says that built code came from."""
+
+    source: str
+    line: int | None
+    package: str | None
+    path_from_dist: str  # in a report, empty if there is no such file
 
 
 class Share(NamedTuple):
@@ -43,13 +52,3 @@ class PackageList(NamedTuple):
     @property
     def unmapped(self) -> int:
         return self.code - self.own - sum(package.bytes for package in self.packages)
-
-
-class PackageChange(NamedTuple):
-    name: str
-    old: ShippedPackage | None
-    new: ShippedPackage | None
-
-    @property
-    def growth(self) -> int:
-        return (self.new.bytes if self.new else 0) - (self.old.bytes if self.old else 0)

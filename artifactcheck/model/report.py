@@ -1,15 +1,13 @@
-"""What a check found."""
+"""What a check found: findings, each rule's result, and the report."""
 
 import hashlib
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from artifactcheck.model.origins import Origin
-
-if TYPE_CHECKING:
-    from artifactcheck.model.inventory import Inventory
-    from artifactcheck.model.release import Occasion, Seal
+from artifactcheck.model.packages import Origin
+from artifactcheck.model.receipt import ReceiptDigests, RunMetadata
+from artifactcheck.model.snapshot import Snapshot
 
 Severity = Literal["error", "warning"]
 Status = Literal["pass", "warn", "fail", "skip"]
@@ -57,7 +55,6 @@ class Finding:
     group: str = ""  # a shortened list still names every group, such as each host
     waivable: bool = True
     cause: str = ""  # tells apart faults that share a subject, such as two missing files named by a hash alone
-    excused: bool = False  # no finding, though it uses up a waiver
     observed: Observed | None = None
 
     @property
@@ -122,7 +119,7 @@ class Report:
     waived: tuple[Waived, ...]
     dist_in_repository: str
     entry: str  # the entry page, or another file to pin a finding on that has no place of its own
-    inventory: "Inventory | None" = None
+    snapshot: Snapshot | None = None
     rules_off: tuple[str, ...] = ()
     policy_is_default: bool = False  # none was named, and none was found
     mounts: tuple[str, ...] = ()
@@ -130,10 +127,18 @@ class Report:
     partial_reasons: tuple[str, ...] = ()
     browser: bool = False
     screenshots: tuple[Screenshot, ...] = ()
-    occasion: "Occasion | None" = None
-    seal: "Seal | None" = None
+    metadata: RunMetadata | None = None
+    digests: ReceiptDigests | None = None
     is_archive: bool = False
 
     @property
     def ok(self) -> bool:
         return all(finding.severity != "error" for finding in self.findings)
+
+
+def package_subject(finding: Finding) -> str:
+    """For a finding about a module of a package, a waiver's subject that covers all its modules; else empty."""
+    origin = finding.origin
+    if origin and origin.package and finding.subject == origin.source:
+        return f"*node_modules/{origin.package}/*"
+    return ""

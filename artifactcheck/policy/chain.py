@@ -3,13 +3,15 @@
 import hashlib
 import os
 import tomllib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from artifactcheck.files.glob_variants import with_slashes
 from artifactcheck.model import limits
+from artifactcheck.model.built_in import built_in_policies
 from artifactcheck.model.errors import ArtifactCheckError, suggest
-from artifactcheck.model.shipped import built_in_policies
-from artifactcheck.model.windows_paths import with_slashes
 from artifactcheck.policy.faults import fault, name_of
 
 
@@ -84,3 +86,10 @@ def read_chain(path: Path, faults: list[str], text: str | None = None) -> list[L
     except ValueError as error:
         raise ArtifactCheckError(f"the policy {error}") from None
     return list(layers.values())
+
+
+def parsed_lines(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Parse each numbered line on its own, if it can be. tomllib keeps no positions, and stops at the first fault."""
+    for number, line in lines:
+        with suppress(tomllib.TOMLDecodeError):
+            yield number, tomllib.loads(line)

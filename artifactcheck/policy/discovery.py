@@ -1,26 +1,34 @@
 """Which policy applies to a build."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from artifactcheck.files.glob_variants import with_slashes
+from artifactcheck.files.walk import up_to_git_root
+from artifactcheck.model import limits
+from artifactcheck.model.built_in import built_in_policies
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.model.shipped import built_in_policies
-from artifactcheck.policy.chain import locate
+from artifactcheck.model.regexes import lazy_regex
+from artifactcheck.policy.chain import locate, parsed_lines, read_bytes, read_chain
 from artifactcheck.policy.faults import name_of
 from artifactcheck.policy.loading import load_policy
-from artifactcheck.policy.passed_over import names_in, passed_over
 from artifactcheck.policy.tables import FILE_NAME, Policy
 
 StrPath = str | os.PathLike[str]
 
-
-def up_to_git_root(start: Path) -> Iterator[Path]:
-    for folder in (start, *start.parents):
-        yield folder
-        if os.path.lexists(folder / ".git"):
-            return
+# .artifactcheck.toml, artifact-check.toml, artifactcheck.toml.txt, artifactcheck.config.json, .artifactcheckrc.
+# A bare artifactcheck.json or .txt is more likely a report.
+_NEAR_NAME = lazy_regex(
+    r"""[._]? art[ie]facts?[-_. ]?che?c?ks?
+    (?: \.(?:toml?|tml|ya?ml|ini|cfg|conf) (?:\.txt|\.toml|\s+)?
+      | (?:rc|[.-]config) (?:\.\w+)? )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_NAMED_FOR_A_PURPOSE = lazy_regex(r"(?i).*artifactcheck.*\.toml")  # artifactcheck.staging.toml
 
 
 def _lies_in(path: Path, dist: StrPath | None) -> bool:
@@ -60,3 +68,37 @@ def find_policy(dist: StrPath | None, policy: StrPath | None) -> tuple[Policy, P
         found = replace(found, is_default=path in built_in_policies().values())
         found = replace(found, notes=(*passed_over(found, _searched_folders(dist), build), *found.notes))
     return found, build
+
+
+def names_in(folder: Path) -> list[str]:
+    return sorted(os.listdir(folder)) if os.access(folder, os.R_OK) and os.path.isdir(folder) else []
+
+
+def passed_over(policy: Policy, folders: Iterable[Path], build: Path | None) -> Iterator[str]:
+    """`folders` are those that were searched, or would have been."""
+    applied = set(map(os.path.realpath, policy.files))
+    for folder in dict.fromkeys(folders):
+        for path in (folder / name for name in names_in(folder) if "fact" in name.lower()):
+            if os.path.realpath(path) in applied or not os.path.isfile(path):
+                continue
+            if path.name.lower() == FILE_NAME:
+                yield f"{name_of(path)} was not applied: {policy.name} comes first, and does not extend it"
+            elif _NEAR_NAME.fullmatch(path.name) or (policy.is_default and _NAMED_FOR_A_PURPOSE.fullmatch(path.name)):
+                yield f"{name_of(path)} was not read: name it {FILE_NAME}, or pass it with --policy"
+    if build and os.path.isfile(build / FILE_NAME):
+        yield f"{(build / FILE_NAME).as_posix()} was not read: a policy inside the build would ship with it"
+
+
+def named_paths(dist: str | None, policy: str | None) -> tuple[list[Path], list[Path]]:
+    """Return a policy's files, and the builds that they name, as far as even a faulty policy tells."""
+    tables: list[tuple[Path, dict[str, object]]] = []
+    with suppress(ValueError, OSError):
+        path = nearest_policy(dist or None) if policy is None else locate(policy, Path())
+        try:
+            tables = [(layer.path, layer.table) for layer in reversed(read_chain(path, []))]
+        except ArtifactCheckError:
+            lines = read_bytes(path, limits.POLICY_BYTES).decode("utf-8-sig", errors="replace").splitlines()
+            tables = [(path, {}), *((path, table) for _, table in parsed_lines(enumerate(lines)))]
+    dists = ((file.parent, table.get("dist")) for file, table in tables)
+    builds = [folder / with_slashes(name) for folder, name in dists if name and isinstance(name, str)]
+    return [file for file, _ in tables], builds

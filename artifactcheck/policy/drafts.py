@@ -6,22 +6,15 @@ from typing import Any, get_origin
 
 from pydantic import ValidationError
 
+from artifactcheck.files.glob_variants import with_slashes
 from artifactcheck.model import limits
+from artifactcheck.model.built_in import FOLDER
 from artifactcheck.model.errors import LimitError, suggest
-from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.model.shipped import FOLDER
-from artifactcheck.model.windows_paths import with_slashes
 from artifactcheck.policy.chain import read_bytes
 from artifactcheck.policy.faults import Key, explained, fault, keys_of, name_of
 from artifactcheck.policy.merging import EXTEND, Merged
 from artifactcheck.rules import kind_named, kind_names
 from artifactcheck.rules._base import AnyRule
-
-# A stored policy may use any other id for a rule of its own, which then inherits nothing from a built-in one.
-_FIRST_BUILT_IN_IDS = lazy_regex(
-    r"cdn-hosts|localhost(?:-strings)?|fonts|references|mocks|fetch-stubs|dev-(?:build|files)|secrets|integrity"
-    r"|third-party-loads|source-maps|BA[1-6]"
-)
 
 
 def list_defaults(kind: type[AnyRule]) -> dict[str, list[Any]]:
@@ -85,14 +78,10 @@ def add_table(drafts: dict[str, Draft], rule_id: str, table: dict[str, Any], fil
     if kind not in kind_names():
         return fault(file, ("rules", rule_id, "kind"), f"there is no kind `{kind}`; {suggest(str(kind), kind_names())}")
     author = drafts[rule_id].files["kind"] if rule_id in drafts else file
-    is_built_in = file.parent == FOLDER
-    is_clash = (
-        "kind" in table and is_built_in != (author.parent == FOLDER) and not _FIRST_BUILT_IN_IDS.fullmatch(rule_id)
-    )
-    if is_clash and is_built_in:
-        drafts[rule_id].displaced = file
+    if kind != inherited and file.parent == FOLDER and author.parent != FOLDER:
+        drafts[rule_id].displaced = file  # the user's rule wins, whatever the order of `extends`
         return None
-    if kind != inherited or is_clash:
+    if kind != inherited:
         drafts[rule_id] = Draft(rule_id, kind)
         drafts[rule_id].displaced = author if inherited else None
     drafts[rule_id].update(table, file)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from artifactcheck.model.built_in import FOLDER
 from artifactcheck.model.errors import suggest
-from artifactcheck.model.shipped import FOLDER
 from artifactcheck.rules._options import Entry
 
 Key = tuple[str | int, ...]

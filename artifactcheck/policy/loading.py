@@ -7,12 +7,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from artifactcheck.files.glob_variants import with_slashes
+from artifactcheck.model.built_in import FOLDER
 from artifactcheck.model.errors import ArtifactCheckError, suggest
-from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.model.shipped import FOLDER
-from artifactcheck.model.windows_paths import with_slashes
 from artifactcheck.model.wording import counted
-from artifactcheck.policy.chain import Layer, read_chain
+from artifactcheck.policy.chain import Layer, parsed_lines, read_chain
 from artifactcheck.policy.drafts import Draft, add_table
 from artifactcheck.policy.faults import Key, explained, fault, keys_of, name_of
 from artifactcheck.policy.merging import Merged
@@ -25,10 +24,8 @@ _VALID_KEYS: dict[Key, list[str]] = {
     ("browser", "ready"): keys_of(Ready),
     ("waivers",): keys_of(Waiver),
 }
-ADDED_BY_BROWSER = "boots"  # the id of a rule that a waiver may name, though no policy has it
-_RULE_HEADER = lazy_regex(r"""\s*\[\s*rules\s*\.\s*["']?(.*?)["']?\s*\]""")  # [rules."a"]
-_WAIVER_HEADER = lazy_regex(r"""\s*\[\[\s*["']?waivers["']?\s*\]\]""")  # [[waivers]]
-_SUBJECT_KEY = lazy_regex(r"\bsubject\s*=")
+# A flag adds its rule under the kind's name, so a waiver may name that id though no policy has it.
+ADDED_BY_FLAG = {"browser": {"kind": "boots", "description": "Each page starts in a browser"}}
 
 
 def _refuse(faults: list[str]) -> None:
@@ -84,27 +81,30 @@ def load_policy(path: Path, text: str | None = None) -> Policy:
 
 
 def _unknown_rules_waived(layer: Layer, ids: list[str]) -> Iterator[str]:
+    added = [table["kind"] for table in ADDED_BY_FLAG.values()]
     for index, waiver in _tables_in(layer.table.get("waivers")):
-        if isinstance(rule_id := waiver.get("rule"), str) and rule_id not in (*ids, ADDED_BY_BROWSER):
+        if isinstance(rule_id := waiver.get("rule"), str) and rule_id not in (*ids, *added):
             yield fault(
                 layer.path, ("waivers", index, "rule"), f"there is no rule `{rule_id}`; {suggest(rule_id, ids)}"
             )
 
 
+def _headers(layer: Layer) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield each table's header with its line."""
+    return parsed_lines(each for each in enumerate(layer.text.split("\n"), 1) if each[1].lstrip().startswith("["))
+
+
 def _rule_lines(layer: Layer) -> Iterator[tuple[str, tuple[Path, int]]]:
-    if layer.path.parent == FOLDER:
-        return
-    for number, line in enumerate(layer.text.split("\n"), 1):
-        if header := _RULE_HEADER.match(line):
-            yield header[1], (layer.path, number)
+    if layer.path.parent != FOLDER:
+        for number, header in _headers(layer):
+            yield from (
+                (rule_id, (layer.path, number)) for rule_id, keys in header.get("rules", {}).items() if not keys
+            )
 
 
 def _placed_waivers(layer: Layer, waivers: list[Waiver]) -> Iterator[Waiver]:
-    """tomllib keeps no positions, so the headers are counted. Waivers in an inline array have none."""
-    lines = list(enumerate(layer.text.split("\n"), 1))
-    numbers = [number for number, line in lines if _WAIVER_HEADER.match(line)]
-    if len(numbers) != len(waivers):
-        numbers = [number for number, line in lines for _ in _SUBJECT_KEY.findall(line)]
+    """Give each waiver its file and line. Those in an inline array have no line."""
+    numbers = [number for number, header in _headers(layer) if "waivers" in header] if waivers else []
     places = [f":{number}" for number in numbers] if len(numbers) == len(waivers) else [""] * len(waivers)
     name = name_of(layer.path)
     return (waiver.standing_at(name + place) for waiver, place in zip(waivers, places, strict=True))
@@ -131,7 +131,7 @@ def _settings(merged: dict[str, Merged]) -> dict[str, Any]:
         "mounts": build.mounts,
         "sources": [Source(file.parent, _as_source(pattern)) for pattern, file in written.entries("sources")],
         "maps": [file.parent / with_slashes(name) for name, file in written.entries("maps")],
-        "browser": BrowserTable.model_validate(merged["browser"].values),
+        "browser": BrowserTable.model_validate(merged["browser"].values).settings(),
     }
 
 

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
+from artifactcheck.model.observations import BrowserSettings
 from artifactcheck.policy.merging import Merged
 from artifactcheck.rules._base import AnyRule
 from artifactcheck.rules._options import Filled, Globs, Mounts, Table
@@ -67,6 +68,10 @@ class BrowserTable(Table):
     ready: Ready | None = Field(None, description="When a page has started. The default is a quiet network.")
     timeout: float = Field(20, gt=0, le=3600, description="Seconds for each page.")
 
+    def settings(self) -> BrowserSettings:
+        ready = (self.ready.console or "", self.ready.selector or "") if self.ready else ("", "")
+        return BrowserSettings(tuple(self.pages), *ready, self.timeout)
+
 
 class Waiver(Table):
     rule: Filled = Field(description="The rule's id.")
@@ -118,7 +123,7 @@ class Policy:
     base: str | None
     mounts: list[str]
     maps: list[Path]
-    browser: BrowserTable
+    browser: BrowserSettings
     ignore: list[str]
     rules: dict[str, AnyRule]  # those that are on
     rules_off: dict[str, AnyRule | None]  # None if its options are not valid

@@ -2,22 +2,42 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, Generic, Literal, NamedTuple, Self, TypeVar, cast
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from artifactcheck.graph.build import Build
-from artifactcheck.graph.resolver import Resolver
+from artifactcheck.files.build_files import BuildFiles
+from artifactcheck.files.filetypes import extension_of, type_of
+from artifactcheck.files.globs import Patterns
+from artifactcheck.graph.load_graph import LoadGraph
+from artifactcheck.languages.document import Document
+from artifactcheck.languages.search import Searches
 from artifactcheck.model.links import Span
-from artifactcheck.model.origins import Origin
-from artifactcheck.parse.document import Document
-from artifactcheck.parse.search import Searches
+from artifactcheck.model.observations import Observation, Visit
+from artifactcheck.model.packages import Origin
+from artifactcheck.model.report import Finding
+from artifactcheck.packages.map_files import SourceMaps
 from artifactcheck.rules._options import Globs, Table, files_option
-from artifactcheck.tree.filetypes import extension_of, type_of
-from artifactcheck.tree.patterns import Patterns
+from artifactcheck.site.build_site import BuildSite
 
 Fact = TypeVar("Fact")
+# What a kind may need besides the files. The graph is made on demand; the user must ask for the others with a flag.
+Need = Literal["graph", "browser"]
+
+
+@dataclass
+class Build:
+    """All that a rule can look at."""
+
+    site: BuildSite
+    maps: SourceMaps
+    graph: LoadGraph = field(init=False)  # for `conclude`; it may have no edges unless the rule needs the graph
+
+    @property
+    def files(self) -> BuildFiles:
+        return self.site.files
 
 
 class Problem(NamedTuple):
@@ -33,12 +53,7 @@ class Problem(NamedTuple):
     waivable: bool = True
     cause: str = ""  # tells apart faults that share a subject, such as two missing files named by a hash alone
     is_warning: bool = False  # whatever the rule's severity
-    excused: bool = False
-
-
-def excuse(subject: str) -> Problem:
-    """No finding, though the first release took it for one: a stored waiver of it does not count as unused."""
-    return Problem(subject, "", excused=True)
+    observation: Observation | None = None  # in `observe`: what the browser saw, which gives the place
 
 
 class Unchecked(NamedTuple):
@@ -63,7 +78,7 @@ class Note(NamedTuple):
     text: str
 
 
-Remarks = Iterable[Problem | Unchecked]
+Diagnostics = Iterable[Problem | Unchecked]
 Conclusions = Iterable[Problem | Unchecked | Summary | Note]
 
 
@@ -75,8 +90,7 @@ class Rule(Table, Generic[Fact]):
 
     reads: ClassVar[tuple[str, ...] | None] = None  # the file types that the kind understands; None for all
     reads_content: ClassVar[bool] = True  # then `*.js` also selects an `a.js.gz` that ships alone
-    reads_graph: ClassVar[bool] = False  # without it, the `Build` that `conclude` gets may have no edges
-    needs_browser: ClassVar[bool] = False
+    needs: ClassVar[tuple[Need, ...]] = ()
 
     kind: str = Field(description="What the rule checks.")
     description: str = Field("", description="The rule's line in the report.")
@@ -108,11 +122,11 @@ class Rule(Table, Generic[Fact]):
     def opens_files(cls) -> bool:
         return cls.scan is not Rule.scan or cls.extract is not Rule.extract
 
-    def scan(self, document: Document, resolver: Resolver) -> Remarks:
+    def scan(self, document: Document, build: Build) -> Diagnostics:
         """Judges what one file alone can tell."""
         return ()
 
-    def extract(self, document: Document, resolver: Resolver) -> Fact:
+    def extract(self, document: Document, build: Build) -> Fact:
         """What `conclude` needs to know of one file. A `Rule[None]` needs nothing."""
         return cast(Fact, None)
 
@@ -120,7 +134,15 @@ class Rule(Table, Generic[Fact]):
         """Judges what only all the files together can tell. `facts` has each selected file."""
         return ()
 
-    def doubts(self) -> Iterable[str]:
+    def observe(self, visit: Visit, build: Build) -> Diagnostics:
+        """Judge what one page did in a browser."""
+        return ()
+
+    def has_reported(self, observation: Observation, findings: Sequence[Finding], build: Build) -> bool:
+        """True if one of this rule's `findings` already tells of what a browser saw, so that no rule repeats it."""
+        return False
+
+    def policy_warnings(self) -> Iterable[str]:
         """Notes on options that may not mean what their author meant, whatever the build."""
         return ()
 
@@ -131,7 +153,7 @@ class Rule(Table, Generic[Fact]):
             yield Problem("control", "the rule does not fire on the control build, so its pass shows little", advice)
 
     @property
-    def sought(self) -> Iterable[Searches]:
+    def searches(self) -> Iterable[Searches]:
         """What it asks `Document.numbered_spans` for. All rules' patterns then share one pass over a file."""
         return ()
 
@@ -144,6 +166,20 @@ class Rule(Table, Generic[Fact]):
     def defers_to(self) -> str | None:
         """A kind: this rule keeps quiet about a cause that another rule, of that kind, reports."""
         return None
+
+
+class BrowserRule(Rule[None]):
+    """A kind that judges only running pages."""
+
+    needs = ("browser",)
+
+    @model_validator(mode="after")
+    def _has_no_idle_key(self) -> Self:
+        if "files" in self.model_fields_set:
+            raise ValueError("it judges a running page, not `files`; name the pages in `browser.pages`")
+        if self.control:
+            raise ValueError("a control build is not opened in a browser; take `control` out")
+        return self
 
 
 # A rule whose facts only it can read: the engine hands them back to it unopened.

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from artifactcheck.extract.data_urls import inlined_documents
-from artifactcheck.graph.maps import inline_map
+from artifactcheck.languages.data_urls import inlined_documents
+from artifactcheck.languages.document import Document
+from artifactcheck.languages.escapes import Phrases
+from artifactcheck.languages.search import Searches
 from artifactcheck.model.links import Span
-from artifactcheck.parse.document import Document
-from artifactcheck.parse.search import Searches
-from artifactcheck.parse.spellings import Phrases
+from artifactcheck.packages.map_files import inline_map
 from artifactcheck.rules._base import Fact, Rule
 
 

@@ -5,10 +5,10 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, ValidationInfo
 
-from artifactcheck.graph.mounts import checked_mount
-from artifactcheck.tree.contents import as_text
-from artifactcheck.tree.filetypes import patterns_for
-from artifactcheck.tree.patterns import Patterns
+from artifactcheck.files.contents import as_text
+from artifactcheck.files.filetypes import patterns_for
+from artifactcheck.files.globs import Patterns
+from artifactcheck.site.mounts import checked_mount
 
 
 def _key_of(field: str) -> str:

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator
 
+from artifactcheck.files.build_files import BuildFiles
+from artifactcheck.files.glob_variants import with_slashes
+from artifactcheck.files.globs import unmatched
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.model.windows_paths import with_slashes
 from artifactcheck.rules._base import AnyRule, Note, Problem
-from artifactcheck.rules._doubts import about_paths, past_the_builds_name
-from artifactcheck.tree.listing import Tree
-from artifactcheck.tree.patterns import unmatched
+from artifactcheck.rules._policy_warnings import about_paths, past_the_builds_name
 
 _ONLY_A_TYPE = lazy_regex(r"(?:\*\*/)?[^/\\]*\*[^/\\]*")  # *.mjs and .env*, which a healthy build may lack
 TEXT_FILES = "@text"
@@ -24,25 +24,25 @@ def _misplaced(pattern: str, inside: str) -> Problem:
     return Problem(pattern, message, f"write `/{inside}`", waivable=False)
 
 
-def builds_name_problem(pattern: str, tree: Tree) -> Problem | None:
+def builds_name_problem(pattern: str, files: BuildFiles) -> Problem | None:
     """For a pattern that holds the build's name anywhere in its fixed head."""
-    inside = past_the_builds_name(pattern, tree.folder.absolute().name, tree.folders)
+    inside = past_the_builds_name(pattern, files.folder.absolute().name, files.folders)
     return _misplaced(pattern, inside) if inside and not pattern.startswith("!") else None
 
 
-def _builds_path_problem(entry: str, tree: Tree) -> Problem | None:
+def _builds_path_problem(entry: str, files: BuildFiles) -> Problem | None:
     """For one that starts with the build's own path. `vendor/dist/*.js` may only name a folder that is gone."""
-    root = tree.root.absolute()
+    root = files.root.absolute()
     path = with_slashes(entry).removeprefix("./").lstrip("/")
-    inside = past_the_builds_name(path + "**" if path.endswith("/") else path, root.name, tree.folders)
+    inside = past_the_builds_name(path + "**" if path.endswith("/") else path, root.name, files.folders)
     above = f"/{path}".partition(f"/{root.name}/")[0].replace("/..", "")
     return _misplaced(entry, inside) if inside and root.parent.as_posix().endswith(above) else None
 
 
-def selection_remarks(rule: AnyRule, selected: Collection[str], tree: Tree) -> Iterator[Problem | Note]:
+def selection_diagnostics(rule: AnyRule, selected: Collection[str], files: BuildFiles) -> Iterator[Problem | Note]:
     usual = type(rule).model_fields["files"].default
     own = [entry for entry in rule.files if entry not in usual and not entry.startswith("!")]
-    problems = {entry: problem for entry in own if (problem := _builds_path_problem(entry, tree))}
+    problems = {entry: problem for entry in own if (problem := _builds_path_problem(entry, files))}
     yield from problems.values()
     if not selected and not rule.optional and not problems:
         patterns = ", ".join(rule.files) or "an empty `files`"
@@ -52,7 +52,7 @@ def selection_remarks(rule: AnyRule, selected: Collection[str], tree: Tree) -> I
     yield from map(Note, about_paths(own))
     places = [entry for entry in own if entry not in problems and _names_a_place(entry, rule)]
     if selected and places:
-        for number in unmatched(places, with_served_names(selected, tree)):
+        for number in unmatched(places, with_served_names(selected, files)):
             yield Note(f"`{places[number]}` in `files` selects no file")
 
 
@@ -61,6 +61,6 @@ def _names_a_place(entry: str, rule: AnyRule) -> bool:
     return not is_every_text_file and not _ONLY_A_TYPE.fullmatch(entry)
 
 
-def with_served_names(paths: Collection[str], tree: Tree) -> list[str]:
+def with_served_names(paths: Collection[str], files: BuildFiles) -> list[str]:
     """`a.js` too, for an `a.js.gz` that ships alone."""
-    return [*paths, *(tree.packed_only[path] for path in paths if path in tree.packed_only)]
+    return [*paths, *(files.compressed_only[path] for path in paths if path in files.compressed_only)]

@@ -1,13 +1,10 @@
-from collections.abc import Iterator
-
+from artifactcheck.files.filetypes import type_of
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.links import CODE
+from artifactcheck.model.observations import Request, Thrown, Visit
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.model.visits import Request, Thrown, Visit
 from artifactcheck.model.wording import clipped
-from artifactcheck.rules._base import Problem, Unchecked
-from artifactcheck.rules._browser import BrowserRule, Placed
-from artifactcheck.tree.filetypes import type_of
+from artifactcheck.rules._base import BrowserRule, Build, Diagnostics, Problem, Unchecked
 
 _FEEDS_CODE = (*CODE, "fetch", "unknown")
 # No answer to any request would have defined these.
@@ -37,25 +34,25 @@ class Boots(BrowserRule):
     ```
     """
 
-    def judge(self, visit: Visit) -> Iterator[Placed | Unchecked]:
+    def observe(self, visit: Visit, build: Build) -> Diagnostics:
         page = visit.page
         failed = [each for each in visit.requests if each.outcome != "answered" and each.destination in _FEEDS_CODE]
         for thrown in visit.thrown:
             yield _thrown(thrown, visit, failed)
-        for directive, blocked, place in visit.violations:
-            what = unhashed(blocked.partition("?")[0])
-            message = f"on {page}, the Content Security Policy's `{directive}` blocks {what}"
+        for violation in visit.violations:
+            what = unhashed(violation.url.partition("?")[0])
+            message = f"on {page}, the Content Security Policy's `{violation.directive}` blocks {what}"
             advice = "allow it in the policy, or take out what needs it"
-            yield Placed(Problem(f"CSP blocks {what}", message, advice), place, blocked)
+            yield Problem(f"CSP blocks {what}", message, advice, observation=violation)
         if visit.stall:
-            yield Placed(_stalled(visit, failed))
+            yield _stalled(visit, failed)
         elif visit.shows_something is False and not visit.thrown and not visit.violations:
             advice = "check that the entry script runs and mounts the app; if it draws late, set `browser.ready`"
-            yield Placed(_softened_by(failed, Problem(f"blank {page}", f"{page} stays blank", advice)))
+            yield _softened_by(failed, Problem(f"blank {page}", f"{page} stays blank", advice))
         for what, seen in (("dialog", visit.dialogs), ("download", visit.downloads)):
             if seen:
                 message = f"{page} starts a {what} as it loads: {clipped(seen[0], 200)}"
-                yield Placed(Problem(f"{what} {page}", message, "wait for the visitor to ask for it", is_warning=True))
+                yield Problem(f"{what} {page}", message, "wait for the visitor to ask for it", is_warning=True)
         for listing in visit.overflowed:
             yield Unchecked("list", f"of a page's {listing}, past its limit")
 
@@ -76,15 +73,15 @@ def _softened_by(failed: list[Request], problem: Problem) -> Problem:
     return problem._replace(message=message, help=advice, is_warning=True)
 
 
-def _thrown(thrown: Thrown, visit: Visit, failed: list[Request]) -> Placed:
+def _thrown(thrown: Thrown, visit: Visit, failed: list[Request]) -> Problem:
     headline = clipped(thrown.message.partition("\n")[0], 200)
     blank = " and stays blank" if visit.shows_something is False else ""
-    problem = Problem(headline, f"{visit.page} throws `{headline}`{blank}", _OPEN_IT)
+    problem = Problem(headline, f"{visit.page} throws `{headline}`{blank}", _OPEN_IT, observation=thrown)
     # A page may be a server's template, and JSON may be an answer that did not come.
     in_script = thrown.place is not None and type_of(thrown.place.path) == "js"
     cannot_be_parsed = in_script and headline.startswith("SyntaxError") and "JSON" not in headline
     is_certain = cannot_be_parsed or _UNDEFINED_GLOBAL.search(headline)
-    return Placed(problem if is_certain else _softened_by(failed, problem), thrown.place)
+    return problem if is_certain else _softened_by(failed, problem)
 
 
 def _stalled(visit: Visit, failed: list[Request]) -> Problem:

@@ -4,16 +4,15 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from artifactcheck.graph.build import Build
-from artifactcheck.graph.nodes import Edge
+from artifactcheck.files.globs import file_matcher
+from artifactcheck.graph.load_graph import Edge, LoadGraph
+from artifactcheck.languages.document import Document
 from artifactcheck.model.hashes import hashes_in
 from artifactcheck.model.links import Link
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.parse.document import Document
-from artifactcheck.rules._base import Conclusions, Problem, Remarks, Rule, Summary, Unchecked
+from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Problem, Rule, Summary, Unchecked
 from artifactcheck.rules._links import broken_link
 from artifactcheck.rules._options import Filled, Globs, files_option
-from artifactcheck.tree.patterns import file_matcher
 
 _BUNDLE_IT = "let the bundler build it with its imports: `new Worker(new URL(…, import.meta.url))`, or Vite's `?worker`"
 _FIRST_WILDCARD = lazy_regex(r"[-_.]?(?:\[hash\]|\*)")  # -[hash], *
@@ -41,17 +40,17 @@ class Chunk(Rule[None]):
     """
 
     reads = ("js", "html")
-    reads_graph = True
+    needs = ("graph",)
 
     files: Globs = files_option(*reads)
     name: Annotated[Filled, AfterValidator(_checked_name)] = Field(description="The chunk's path in the build.")
 
     def conclude(self, facts: Mapping[str, None], build: Build) -> Conclusions:
-        candidates = list(filter(file_matcher(self.name), build.tree.sizes))
+        candidates = list(filter(file_matcher(self.name), build.files.sizes))
         if not candidates:
-            yield self._nothing_matches(build)
+            yield self._nothing_matches(build.graph)
             return
-        used = [path for path in candidates if self._is_used(path, facts, build)]
+        used = [path for path in candidates if self._is_used(path, facts, build.graph)]
         yield Summary(", ".join(used))
         for path in sorted(set(candidates).difference(used)):
             if used:
@@ -60,27 +59,27 @@ class Chunk(Rule[None]):
                 advice = "it may be left from an older build: import it from the app, and build into an empty folder"
                 yield Problem(self.name, f"no script or page uses {path}", advice, path=path)
         for path in used:
-            if _is_empty(build.resolver.open(path)):
+            if _is_empty(build.site.open(path)):
                 yield Problem(self.name, f"{path} is empty", _BUNDLE_IT, path=path)
-        for path in build.reached_from(used, _is_static_import):
-            yield from _unresolved_imports(path, build)
+        for path in build.graph.reached_from(used, _is_static_import):
+            yield from _unresolved_imports(path, build.graph)
 
-    def doubts(self) -> Iterator[str]:
+    def policy_warnings(self) -> Iterator[str]:
         if not re.search(r"\w", self.name.rpartition("/")[2].replace("[hash]", "").partition(".")[0]):
             yield f"any chunk of that type satisfies `{self.name}`; add a part of the chunk's own name"
 
-    def _nothing_matches(self, build: Build) -> Problem:
+    def _nothing_matches(self, graph: LoadGraph) -> Problem:
         stem = _FIRST_WILDCARD.split(self.name.rpartition("/")[2])[0].lower()
-        near = next((path for path in build.tree.sizes if stem and stem in path.lower()), None)
+        near = next((path for path in graph.files.sizes if stem and stem in path.lower()), None)
         return Problem(
             self.name, f"no file matches {self.name}" + (f"; the build has {near}" if near else ""), _BUNDLE_IT
         )
 
-    def _is_used(self, chunk: str, users: Mapping[str, None], build: Build) -> bool:
+    def _is_used(self, chunk: str, users: Mapping[str, None], graph: LoadGraph) -> bool:
         def holders() -> Iterator[str]:
-            yield from build.askers_of(chunk)
+            yield from graph.referrers_of(chunk)
             for word in (chunk.rpartition("/")[2], *hashes_in(chunk, self.name)):
-                yield from build.names.holders_of(word)
+                yield from graph.names.holders_of(word)
 
         return any(path != chunk and path in users for path in holders())
 
@@ -89,18 +88,18 @@ def _is_static_import(link: Edge | Link) -> bool:
     return (link.destination, link.timing) == ("script", "start")
 
 
-def _unresolved_imports(path: str, build: Build) -> Remarks:
-    if path not in build.nodes:
+def _unresolved_imports(path: str, graph: LoadGraph) -> Diagnostics:
+    if path not in graph.nodes:
         return
-    for link, target in build.nodes[path].loose_ends:
+    for link, target in graph.nodes[path].unresolved:
         if not _is_static_import(link):
             continue
         if target.is_broken:
-            problem = broken_link(link, target, build.resolver, _BUNDLE_IT, f"{path} imports {{}}, which")
+            problem = broken_link(link, target, graph.site, _BUNDLE_IT, f"{path} imports {{}}, which")
             yield problem._replace(path=path)
         elif target.state != "bare":
             yield Unchecked("import", "from another host or built at run time", link.evidence, path)
-        elif build.has_import_map:
+        elif graph.has_import_map:
             yield Unchecked("import", "of a package, which is left to the import map", link.evidence, path)
         else:
             message = f"{path} imports the package `{target.path}`, which a browser cannot resolve"

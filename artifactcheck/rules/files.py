@@ -5,17 +5,16 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from artifactcheck.graph.build import Build
-from artifactcheck.graph.resolver import Resolver
+from artifactcheck.files.globs import Patterns, unmatched
+from artifactcheck.graph.load_graph import LoadGraph
+from artifactcheck.languages.document import Document
+from artifactcheck.languages.search import Search
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.links import Span
-from artifactcheck.parse.document import Document
-from artifactcheck.parse.search import Search
-from artifactcheck.rules._base import Conclusions, Note, Problem, Remarks, Rule
-from artifactcheck.rules._doubts import about_paths, near_misses
+from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Note, Problem, Rule
 from artifactcheck.rules._options import Entries, Entry, checked_glob
+from artifactcheck.rules._policy_warnings import about_paths, near_misses
 from artifactcheck.rules._selection import builds_name_problem
-from artifactcheck.tree.patterns import Patterns, unmatched
 
 _MAP_COMMENT = r"[#@]\s?sourceMappingURL="
 _JSON_DATA_URL = r"data:application/json[\w;=-]*,[A-Za-z0-9+/%]{20}"  # with data: code that writes one has none
@@ -65,7 +64,7 @@ class Files(Rule[None]):
     def _entries(self) -> dict[str, Entry]:
         return {entry.match: entry for entry in reversed(self.forbid)}
 
-    def scan(self, document: Document, resolver: Resolver) -> Remarks:
+    def scan(self, document: Document, build: Build) -> Diagnostics:
         path = document.path
         if pattern := self._forbidden.match(path):
             entry = self._entries[pattern]
@@ -84,18 +83,18 @@ class Files(Rule[None]):
         return next((folder for folder in folders if self._forbidden.match(folder) == pattern), path)
 
     def conclude(self, facts: Mapping[str, None], build: Build) -> Conclusions:
-        yield from self._idle_patterns(facts, build)
-        yield from self._missing((*facts, *build.tree.ignored))
+        yield from self._idle_patterns(facts, build.graph)
+        yield from self._missing((*facts, *build.files.ignored))
 
-    def _idle_patterns(self, paths: Collection[str], build: Build) -> Conclusions:
+    def _idle_patterns(self, paths: Collection[str], graph: LoadGraph) -> Conclusions:
         """Those of `forbid` that match nothing, and seem meant to."""
         well_placed = []
         for pattern in dict.fromkeys(entry.match for entry in self.forbid):
-            if problem := builds_name_problem(pattern, build.tree):
+            if problem := builds_name_problem(pattern, graph.files):
                 yield problem
             else:
                 well_placed.append(pattern)
-        yield from map(Note, near_misses(well_placed, paths, build.resolver.base))
+        yield from map(Note, near_misses(well_placed, paths, graph.site.base))
 
     def _missing(self, paths: Collection[str]) -> Iterator[Problem]:
         for number in unmatched([entry.match for entry in self.require], paths):
@@ -103,7 +102,7 @@ class Files(Rule[None]):
             advice = entry.help or "add it to the public folder, or to the bundler's entries"
             yield Problem(entry.match, f"no file matches {entry.match}", advice, group=entry.match)
 
-    def doubts(self) -> Iterator[str]:
+    def policy_warnings(self) -> Iterator[str]:
         patterns = [entry.match for entry in self.forbid]
         yield from about_paths(patterns)
         for number, pattern in enumerate(patterns):

@@ -1,28 +1,64 @@
+"""Whether bytes are a whole font, by its signature and the lengths that it declares."""
+
 import hashlib
+import struct
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from artifactcheck.extract.data_urls import data_urls
-from artifactcheck.graph.build import Build
 from artifactcheck.graph.nodes import resolved_links
-from artifactcheck.graph.resolver import Resolver
-from artifactcheck.graph.targets import Target
+from artifactcheck.languages.data_urls import data_urls, decode
+from artifactcheck.languages.document import Document
+from artifactcheck.languages.urls import address_of
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.links import Link
 from artifactcheck.model.wording import counted
-from artifactcheck.parse.addresses import address_of
-from artifactcheck.parse.data_urls import decode
-from artifactcheck.parse.document import Document
-from artifactcheck.parse.fontfiles import Format, font_format
-from artifactcheck.rules._base import Conclusions, Problem, Remarks, Rule, Summary, Unchecked
-from artifactcheck.rules._links import broken_link, mended_alarm
+from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Problem, Rule, Summary, Unchecked
+from artifactcheck.rules._links import broken_link
 from artifactcheck.rules._options import Globs, files_option
+from artifactcheck.site.build_site import BuildSite, Target
+
+Format = Literal["woff2", "woff", "ttf", "otf", "eot"]
+
+_SIGNATURES: dict[bytes, Format] = {
+    b"wOF2": "woff2",
+    b"wOFF": "woff",
+    b"\0\1\0\0": "ttf",
+    b"true": "ttf",
+    b"ttcf": "ttf",
+    b"OTTO": "otf",
+}
 
 _SELF_HOST = "add the font file to the project and point `@font-face` at it, so that the bundler ships it"
 _RESTORE = "restore the file; if it lives in Git LFS, run `git lfs pull` before the build"
+
+
+def font_format(content: bytes) -> Format:
+    """By content, as browsers tell it. Raises ValueError with what is wrong."""
+    found = _SIGNATURES.get(content[:4], "eot" if content[34:36] == b"LP" else None)
+    if found is None:
+        if content.startswith(b"version https://git-lfs"):
+            raise ValueError("it is a Git LFS pointer")
+        raise ValueError("it has no font signature" if content else "it is empty")
+    try:
+        if found in ("woff2", "woff"):
+            declared, tables = struct.unpack_from(">IH30x", content, 8)
+        elif found == "eot":
+            declared, tables = struct.unpack_from("<I", content)[0], 1
+        else:
+            directory = struct.unpack_from(">I", content, 12)[0] if content.startswith(b"ttcf") else 0
+            tables = struct.unpack_from(">H", content, directory + 4)[0]
+            ends = (sum(struct.unpack_from(">II", content, directory + 20 + 16 * index)) for index in range(tables))
+            declared = max([len(content), *ends])
+    except struct.error:
+        raise ValueError("its header is cut short") from None
+    if declared != len(content):
+        raise ValueError(f"it declares {declared:,} bytes but has {len(content):,}")
+    if not tables:
+        raise ValueError("it has no tables")
+    return found
 
 
 class _SoundFont(NamedTuple):
@@ -52,19 +88,18 @@ class Fonts(Rule[set[_SoundFont]]):
     min: int = Field(1, ge=0, description="How many sound fonts must ship.")
     formats: list[Format] = Field(["woff2"], min_length=1, description="The formats that count towards `min`.")
 
-    def scan(self, document: Document, resolver: Resolver) -> Remarks:
+    def scan(self, document: Document, build: Build) -> Diagnostics:
         if document.type == "font":
             try:
                 font_format(document.content)
             except ValueError as fault:
                 yield Problem(unhashed(document.path), f"the font {document.path} is corrupt: {fault}", _RESTORE)
         elif document.type != "js":
-            for link, target in resolved_links(document, resolver):
+            for link, target in resolved_links(document, build.site):
                 if _is_font_face(link):
-                    yield from mended_alarm(link, target, document, resolver)
-                    yield from _face_problems(link, target, document, resolver)
+                    yield from _face_problems(link, target, document, build.site)
 
-    def extract(self, document: Document, resolver: Resolver) -> set[_SoundFont]:
+    def extract(self, document: Document, build: Build) -> set[_SoundFont]:
         fonts: set[_SoundFont] = set()
         if not self.min:
             return fonts
@@ -93,12 +128,12 @@ def _is_font_face(link: Link) -> bool:
     return (link.destination, link.timing, link.against) == ("font", "lazy", "file")
 
 
-def _face_problems(link: Link, target: Target, document: Document, resolver: Resolver) -> Remarks:
+def _face_problems(link: Link, target: Target, document: Document, site: BuildSite) -> Diagnostics:
     url, span = link.url or "", link.evidence
-    if (address := address_of(url)) and not resolver.is_own_host(url):
+    if (address := address_of(url)) and not site.is_own_host(url):
         yield Problem(address.subject, f"@font-face loads from {address.host}", _SELF_HOST, span, group=address.host)
-    elif target.is_broken and not link.doubt:
-        yield broken_link(link, target, resolver, _SELF_HOST, "the font {}")
+    elif target.is_broken and not link.unchecked_reason:
+        yield broken_link(link, target, site, _SELF_HOST, "the font {}")
     elif target.state == "dynamic":
         yield Unchecked("URL", "built at run time", span)
     elif (inlined := decode(url.encode(errors="replace"))) and "svg" not in inlined[0]:

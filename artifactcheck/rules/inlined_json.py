@@ -6,18 +6,16 @@ from typing import NamedTuple, Self
 
 from pydantic import Field, JsonValue, model_validator
 
-from artifactcheck.extract.data_urls import inlined_documents
-from artifactcheck.graph.build import Build
-from artifactcheck.graph.resolver import Resolver
+from artifactcheck.languages import jsontext
+from artifactcheck.languages.data_urls import inlined_documents
+from artifactcheck.languages.document import Document, Part
+from artifactcheck.languages.js.brackets import TOP
+from artifactcheck.languages.js.literals import literal_around
+from artifactcheck.languages.js.values import Values
+from artifactcheck.languages.search import Search
 from artifactcheck.model.links import Span
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.parse import jsontext
-from artifactcheck.parse.document import Document, Part
-from artifactcheck.parse.js.brackets import TOP
-from artifactcheck.parse.js.literals import literal_around
-from artifactcheck.parse.js.values import Values
-from artifactcheck.parse.search import Search
-from artifactcheck.rules._base import Conclusions, Problem, Rule, Summary
+from artifactcheck.rules._base import Build, Conclusions, Problem, Rule, Summary
 from artifactcheck.rules._options import Attached, Filled, Globs, files_option
 
 _PLAIN_KEY = lazy_regex(r"\w[\w-]*", re.ASCII)
@@ -92,11 +90,11 @@ class InlinedJson(Rule[_Candidate | None]):
         values = self._wanted.values() if isinstance(self._wanted, dict) else ()
         return max((each.encode(errors="replace") for each in values if isinstance(each, str)), key=len, default=b"")
 
-    def doubts(self) -> Iterator[str]:
+    def policy_warnings(self) -> Iterator[str]:
         if len(self.keys) == 1 and not self.contains:
             yield f"any object with the key `{self.keys[0]}` satisfies it; add more `keys`, or `contains`"
 
-    def extract(self, document: Document, resolver: Resolver) -> _Candidate | None:
+    def extract(self, document: Document, build: Build) -> _Candidate | None:
         return self._nearest_in(document) if self._telltale in document.text else None
 
     def _nearest_in(self, document: Document) -> _Candidate | None:
@@ -180,7 +178,7 @@ class InlinedJson(Rule[_Candidate | None]):
     def conclude(self, facts: Mapping[str, _Candidate | None], build: Build) -> Conclusions:
         if not any(candidate and candidate.difference is None for candidate in facts.values()):
             # The telltale may be escaped, or be the very thing that differs.
-            facts = {path: found or self._nearest_in(build.resolver.open(path)) for path, found in facts.items()}
+            facts = {path: found or self._nearest_in(build.site.open(path)) for path, found in facts.items()}
         candidates = [(path, candidate) for path, candidate in facts.items() if candidate]
         if holders := [path for path, candidate in candidates if candidate.difference is None]:
             yield Summary(f"in {holders[0]}")

@@ -1,26 +1,56 @@
+"""Where the values of a JSON text stand."""
+
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, get_args
 
 from pydantic import Field, JsonValue, field_validator
 
-from artifactcheck.graph.build import Build
-from artifactcheck.graph.resolver import Resolver
+from artifactcheck.files.globs import unmatched
+from artifactcheck.languages import jsontext
+from artifactcheck.languages.document import Document, Part
+from artifactcheck.languages.js.literals import SPACE
+from artifactcheck.languages.js.values import Values
 from artifactcheck.model.errors import suggest
 from artifactcheck.model.hashes import unhashed
-from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.parse import jsontext
-from artifactcheck.parse.document import Document
-from artifactcheck.parse.json_spans import JsonSpans, Step
-from artifactcheck.rules._base import Conclusions, Problem, Remarks, Rule
+from artifactcheck.model.links import Span
+from artifactcheck.model.regexes import end_of, lazy_regex
+from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Problem, Rule
 from artifactcheck.rules._options import Globs, files_option
 from artifactcheck.rules._selection import with_served_names
-from artifactcheck.tree.patterns import unmatched
+
+Step = str | int  # a key or an index
 
 _Type = Literal["string", "number", "integer", "boolean", "array", "object", "null"]
 _TYPES = {str: "string", int: "number", float: "number", bool: "boolean", list: "array", dict: "object"}
 _Expected = _Type | list[JsonValue]
 _INDEX = lazy_regex(r"\[(?P<number>\d+)\]")  # icons[0]
 _WILDCARD = lazy_regex(r"[*?{]")
+
+
+class JsonSpans:
+    """Each object and array is split once."""
+
+    def __init__(self, part: Part) -> None:
+        self._part = part
+        self._children: dict[int, Mapping[Step, Span]] = {}  # by the offset of their opening bracket
+
+    def of(self, steps: list[Step]) -> Span | None:
+        text = self._part.text
+        start, end = 0, len(text)
+        for step in steps:
+            opener = end_of(SPACE, text, start)
+            if opener not in self._children:
+                self._children[opener] = self._split(opener)
+            if step not in self._children[opener]:
+                return None
+            start, end = self._children[opener][step]
+        return end_of(SPACE, text, start), start + len(text[start:end].rstrip())
+
+    def _split(self, opener: int) -> Mapping[Step, Span]:
+        part = self._part
+        if part.text.startswith(b"{", opener):
+            return dict(Values(part.script, part.brackets).members(opener).items())
+        return dict(enumerate(part.brackets.items(opener)))
 
 
 class Json(Rule[None]):
@@ -61,7 +91,7 @@ class Json(Rule[None]):
             raise ValueError("; ".join(faults))
         return flat
 
-    def scan(self, document: Document, resolver: Resolver) -> Remarks:
+    def scan(self, document: Document, build: Build) -> Diagnostics:
         name = unhashed(document.path)
         try:
             whole = jsontext.parse(document.text)
@@ -84,7 +114,7 @@ class Json(Rule[None]):
         if self.optional:
             return
         named_in_full = [name for name in self.files if not name.startswith("!") and not _WILDCARD.search(name)]
-        for number in unmatched(named_in_full, with_served_names(facts, build.tree)):
+        for number in unmatched(named_in_full, with_served_names(facts, build.files)):
             name = named_in_full[number]
             yield Problem(name, f"no file matches {name}", "ship the file, or take it out of `files`")
 

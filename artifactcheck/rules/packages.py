@@ -3,16 +3,14 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from artifactcheck.graph.build import Build
-from artifactcheck.graph.packages import MAPPED_TYPES, composition_of, package_list
-from artifactcheck.graph.resolver import Resolver
+from artifactcheck.files.wildcards import Wildcards
+from artifactcheck.languages.document import Document
 from artifactcheck.model.packages import Composition, PackageList, ShippedPackage
 from artifactcheck.model.wording import counted, human_size
-from artifactcheck.parse.document import Document
-from artifactcheck.rules._base import Conclusions, Note, Problem, Rule, Summary, Unchecked
-from artifactcheck.rules._doubts import each_unchecked
+from artifactcheck.packages.attribution import MAPPED_TYPES, composition_of, package_list
+from artifactcheck.rules._base import Build, Conclusions, Note, Problem, Rule, Summary, Unchecked
 from artifactcheck.rules._options import Entries, Entry, Globs, files_option
-from artifactcheck.tree.wildcards import Wildcards
+from artifactcheck.rules._policy_warnings import each_unchecked
 
 _DROP_IT = "remove the import, or load it only behind a build-time flag; `npm explain {}` shows what needs it"
 _DEDUPE = "align the versions that `npm explain {}` lists, or set the bundler's `resolve.dedupe` or an alias"
@@ -54,13 +52,13 @@ class Packages(Rule[Composition]):
             raise ValueError("it has neither `forbid` nor `single`, so it cannot fail")
         return self
 
-    def extract(self, document: Document, resolver: Resolver) -> Composition:
-        return composition_of(document, resolver)
+    def extract(self, document: Document, build: Build) -> Composition:
+        return composition_of(document, build.maps)
 
     def conclude(self, facts: Mapping[str, Composition], build: Build) -> Conclusions:
         listing = package_list(facts)
         for path in listing.without_map:
-            if build.tree.type_of(path) == "js":
+            if build.files.type_of(path) == "js":
                 yield Unchecked("script", "with no source map that could be read", path=path)
         if not listing.mapped_files and not self.optional:
             advice = "build with source maps; if they are moved out of the build, name their folder in `build.maps`"

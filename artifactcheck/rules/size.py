@@ -4,16 +4,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PlainValidator
 
-from artifactcheck.graph.build import Build
-from artifactcheck.graph.resolver import Resolver
+from artifactcheck.files.contents import Measure
+from artifactcheck.graph.load_graph import LoadGraph
+from artifactcheck.languages.document import Document
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.sizes import bytes_in
 from artifactcheck.model.wording import counted, human_size
-from artifactcheck.parse.document import Document
-from artifactcheck.rules._base import Conclusions, Problem, Rule, Summary
+from artifactcheck.rules._base import Build, Conclusions, Need, Problem, Rule, Summary
 from artifactcheck.rules._options import Globs, files_option
 from artifactcheck.rules._selection import NO_PAGES
-from artifactcheck.tree.contents import Measure
 
 _FILES_OF_A_PAGE, _FILES_OF_A_TOTAL = 6, 3  # how many of the largest a message names
 _SLIM = "load what is not needed at first with `import()`, drop a dependency, or raise `max`"
@@ -52,15 +51,15 @@ class Size(Rule[int]):
     )
 
     @property
-    def reads_graph(self) -> bool:  # type: ignore[override]
-        return self.per == "page"
+    def needs(self) -> tuple[Need, ...]:  # type: ignore[override]
+        return ("graph",) if self.per == "page" else ()
 
-    def extract(self, document: Document, resolver: Resolver) -> int:
+    def extract(self, document: Document, build: Build) -> int:
         return document.measured(self.measure)
 
     def conclude(self, facts: Mapping[str, int], build: Build) -> Conclusions:
         if self.per == "page":
-            return self._each_page(facts, build)
+            return self._each_page(facts, build.graph)
         if self.per == "file":
             return self._each_file(facts)
         return self._total(facts)
@@ -79,11 +78,11 @@ class Size(Rule[int]):
             if sizes[path] > self.max:
                 yield Problem(unhashed(path), f"{path} is {self._against_budget(sizes[path])}", _SLIM, path=path)
 
-    def _each_page(self, sizes: Mapping[str, int], build: Build) -> Conclusions:
-        if not build.tree.pages and not self.optional:
+    def _each_page(self, sizes: Mapping[str, int], graph: LoadGraph) -> Conclusions:
+        if not graph.files.pages and not self.optional:
             yield NO_PAGES
         totals = {}
-        for pages, loaded in build.loads_at_start():
+        for pages, loaded in graph.loads_at_start():
             shared = {path: sizes[path] for path in loaded if path in sizes}
             shared_total = sum(shared.values())
             for page in pages:

@@ -1,12 +1,9 @@
-from collections.abc import Iterator
-
 from pydantic import Field, field_validator
 
-from artifactcheck.model.visits import Visit
-from artifactcheck.rules._base import Problem, Unchecked
-from artifactcheck.rules._browser import BrowserRule, Placed
+from artifactcheck.files.wildcards import Wildcards
+from artifactcheck.model.observations import Visit
+from artifactcheck.rules._base import BrowserRule, Build, Diagnostics, Problem
 from artifactcheck.rules._options import Filled
-from artifactcheck.tree.wildcards import Wildcards
 
 _NOUNS = {
     "cookie": "the cookie",
@@ -41,13 +38,13 @@ class Storage(BrowserRule):
             raise ValueError("`*` allows every name, so the rule cannot fail")
         return names
 
-    def judge(self, visit: Visit) -> Iterator[Placed | Unchecked]:
+    def observe(self, visit: Visit, build: Build) -> Diagnostics:
         if visit.storage is None:
             message = f"the rule checked nothing on {visit.page}, whose storage could not be read"
-            yield Placed(Problem(f"unread {visit.page}", message, "have the page start first", waivable=False))
+            yield Problem(f"unread {visit.page}", message, "have the page start first", waivable=False)
             return
         allowed = Wildcards(self.allow)
         for store, name in visit.storage:
             if not allowed.matching(name):
                 advice = "keep it in memory, or add the name to the rule's `allow`"
-                yield Placed(Problem(f"{store} {name}", f"{visit.page} leaves {_NOUNS[store]} `{name}`", advice))
+                yield Problem(f"{store} {name}", f"{visit.page} leaves {_NOUNS[store]} `{name}`", advice)

@@ -1,12 +1,11 @@
 from collections.abc import Mapping
 
-from artifactcheck.graph.build import Build
+from artifactcheck.files.filetypes import COMPANIONS, type_of
 from artifactcheck.graph.reach import reach
 from artifactcheck.model.hashes import is_hashed, unhashed
 from artifactcheck.model.wording import counted, human_size
-from artifactcheck.rules._base import Conclusions, Note, Problem, Rule, Summary, Unchecked
+from artifactcheck.rules._base import Build, Conclusions, Note, Problem, Rule, Summary, Unchecked
 from artifactcheck.rules._selection import NO_PAGES
-from artifactcheck.tree.filetypes import COMPANIONS, type_of
 
 _CLEAN = "it may be left from an older build: build into an empty folder. `artifactcheck why` traces any file"
 
@@ -29,11 +28,11 @@ class Unused(Rule[None]):
     ```
     """
 
-    reads_graph = True
+    needs = ("graph",)
 
     def conclude(self, facts: Mapping[str, None], build: Build) -> Conclusions:
-        tree = build.tree
-        if not tree.pages:
+        files = build.files
+        if not files.pages:
             if not self.optional:
                 yield NO_PAGES
             yield Summary("no page to start from")
@@ -41,11 +40,11 @@ class Unused(Rule[None]):
         hashed = [path for path in facts if is_hashed(path.rpartition("/")[2])]
         if not hashed:
             yield Note("found no file with a content hash to look for")
-        reached = reach(build, set(hashed))
+        reached = reach(build.graph, set(hashed))
         unused = [path for path in hashed if path not in reached]
         yield Summary(f"{len(hashed) - len(unused):,} of {counted(len(hashed), 'hashed file')} reached")
         has_blind_spot = any(
-            type_of(path) == "html" or (path in reached and type_of(path) in ("js", "css")) for path in tree.ignored
+            type_of(path) == "html" or (path in reached and type_of(path) in ("js", "css")) for path in files.ignored
         )
         leftovers = set(unused)
         for path in unused:
@@ -54,5 +53,5 @@ class Unused(Rule[None]):
             if has_blind_spot:
                 yield Unchecked("hashed file", "that only an ignored file could load", path=path)
             else:
-                message = f"no page leads to {path} ({human_size(tree.sizes[path])})"
+                message = f"no page leads to {path} ({human_size(files.sizes[path])})"
                 yield Problem(unhashed(path), message, _CLEAN, path=path, cause=path)

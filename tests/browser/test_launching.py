@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from visiting import page, resolver_of, visit_one
+from visiting import page, site_of, visit_one
 
-from artifactcheck.browser import launching
+from artifactcheck.browser import launch
 from artifactcheck.model.errors import ArtifactCheckError
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses shell scripts and /proc")
@@ -20,11 +20,15 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses shell scri
 VISITOR = """
 import pathlib, sys
 from artifactcheck.browser import visit
-from artifactcheck.graph.resolver import Resolver
-from artifactcheck.model.visits import BrowserSettings
-from artifactcheck.tree.walk import walk
+from artifactcheck.site.build_site import BuildSite
+from artifactcheck.model.observations import BrowserSettings
+from artifactcheck.files.walk import walk
+class Announcing(BuildSite):
+    def get(self, *request):
+        print("open", flush=True)
+        return super().get(*request)
 try:
-    visit(Resolver(walk(pathlib.Path("dist"))), BrowserSettings(timeout=600), lambda _: print("open", flush=True) or [])
+    visit(Announcing(walk(pathlib.Path("dist"))), BrowserSettings(timeout=600))
 except KeyboardInterrupt:
     sys.exit(130)
 """
@@ -38,21 +42,21 @@ def program(path, script=""):
 
 def test_the_variable_wins_then_an_installed_browser_then_playwrights(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.delenv(launching.VARIABLE, raising=False)
+    monkeypatch.delenv(launch.VARIABLE, raising=False)
     own = str(tmp_path / "own")
     with pytest.raises(ArtifactCheckError, match="playwright install chromium"):
-        launching.find_browser(own)
+        launch.find_browser(own)
     for name in ("own", "microsoft-edge", "google-chrome"):
-        assert program(tmp_path / name) == launching.find_browser(own)
-    monkeypatch.setenv(launching.VARIABLE, "microsoft-edge")
-    assert launching.find_browser(own) == str(tmp_path / "microsoft-edge")
-    monkeypatch.setenv(launching.VARIABLE, "/nonexistent/chrome")
+        assert program(tmp_path / name) == launch.find_browser(own)
+    monkeypatch.setenv(launch.VARIABLE, "microsoft-edge")
+    assert launch.find_browser(own) == str(tmp_path / "microsoft-edge")
+    monkeypatch.setenv(launch.VARIABLE, "/nonexistent/chrome")
     with pytest.raises(ArtifactCheckError, match="names /nonexistent/chrome"):
-        launching.find_browser(own)
+        launch.find_browser(own)
 
 
 def test_a_browser_that_does_not_start_is_quoted(tmp_path, monkeypatch):
-    monkeypatch.setenv(launching.VARIABLE, program(tmp_path / "broken", "echo libnss3.so is missing >&2; exit 1"))
+    monkeypatch.setenv(launch.VARIABLE, program(tmp_path / "broken", "echo libnss3.so is missing >&2; exit 1"))
     with pytest.raises(ArtifactCheckError, match=r"broken did not start:\nlibnss3\.so is missing"):
         visit_one(tmp_path, {})
 
@@ -69,12 +73,12 @@ def is_running(group):
 @pytest.mark.needs("chromium")
 @pytest.mark.parametrize(("send", "number", "code"), [("killpg", signal.SIGINT, 130), ("kill", signal.SIGTERM, -15)])
 def test_a_signal_leaves_no_browser(tmp_path, send, number, code):
-    resolver_of(tmp_path, {"index.html": page("for (;;);")})
+    site_of(tmp_path, {"index.html": page("for (;;);")})
     wrapper = program(tmp_path / "browser", f'echo $$ > {tmp_path}/pid; exec {shutil.which("chromium")} "$@"')
     with subprocess.Popen(
         [sys.executable, "-c", VISITOR],
         cwd=tmp_path,
-        env=os.environ | {launching.VARIABLE: wrapper},
+        env=os.environ | {launch.VARIABLE: wrapper},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         start_new_session=True,

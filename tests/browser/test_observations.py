@@ -7,10 +7,10 @@ import socket
 
 import brotli
 import pytest
-from visiting import HEAD, resolver_of
+from visiting import HEAD, site_of
 
 from artifactcheck.browser import visit
-from artifactcheck.model.visits import BrowserSettings, ConsoleLine, Place, Stored, Thrown
+from artifactcheck.model.observations import BrowserSettings, ConsoleLine, Place, Stored, Thrown
 
 pytestmark = pytest.mark.needs("chromium")
 
@@ -83,12 +83,12 @@ def seen(tmp_path_factory, outside):
     files["worker.js"] += "\nnull.inWorker"
     files = {name: filled(text, outside) for name, text in files.items()}
     files |= {
+        "_headers": "/app/\n  Content-Security-Policy: script-src https:; report-uri /report",
         "packed.js.br": brotli.compress(b"console.log('unpacked')"),
         "service.js": gzip.compress(files["service.js"].encode()),
     }
-    resolver = resolver_of(tmp_path_factory.mktemp("busy"), files, "/app/", [MOUNT])
-    csp = [("Content-Security-Policy", "script-src https:; report-uri /report")]
-    return visit(resolver, BrowserSettings(timeout=60), lambda path: csp if path == "/app/" else [])[0]
+    site = site_of(tmp_path_factory.mktemp("busy"), files, "/app/", [MOUNT])
+    return visit(site, BrowserSettings(timeout=60))[0]
 
 
 def having(seen, outcome):
@@ -135,11 +135,10 @@ def test_own_requests_have_their_outcome(seen):
     }
 
 
-def test_a_request_has_its_initiator_and_its_link(seen):
+def test_a_request_has_its_initiator(seen):
     requests = {each.url: each for each in seen.requests}
-    assert requests["/app/api/me"].initiator == Place("a.js", 5, 1)
-    assert requests["/app/gone.png"].initiator[:2] == ("index.html", 3)
-    assert requests["/app/gone.png"].link[:3] == ("/app/gone.png", "load", "image")
+    assert requests["/app/api/me"].place == Place("a.js", 5, 1)
+    assert requests["/app/gone.png"].place[:2] == ("index.html", 3)
 
 
 def test_files_arrive_as_from_a_static_host(seen):
@@ -162,7 +161,7 @@ def test_errors_have_their_place_and_a_late_catch_counts(seen):
     )
 
 
-def test_the_callers_csp_is_enforced(seen):
+def test_the_csp_of_the_headers_file_is_enforced(seen):
     assert [(*each[:2], *each.place[:2]) for each in seen.violations] == [
         ("script-src-elem", "inline", "index.html", 4)
     ]

@@ -1,11 +1,11 @@
 """When a page is ready or blank, and how one that misbehaves ends."""
 
 import pytest
-from visiting import HEAD, page, resolver_of, visit_one
+from visiting import HEAD, page, site_of, visit_one
 
 from artifactcheck.browser import tab, visit
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.model.visits import BrowserSettings, ConsoleLine
+from artifactcheck.model.observations import BrowserSettings, ConsoleLine
 
 pytestmark = pytest.mark.needs("chromium")
 
@@ -50,7 +50,7 @@ def test_a_signal_that_never_comes_leaves_the_console_lines(tmp_path):
 
 def test_each_page_has_a_new_profile(tmp_path):
     files = {"index.html": page("localStorage.setItem(location.pathname, 1)")}
-    visits = visit(resolver_of(tmp_path, files), BrowserSettings(pages=("/a", "/b")))
+    visits = visit(site_of(tmp_path, files), BrowserSettings(pages=("/a", "/b")))
     assert [(each.page, each.storage) for each in visits] == [(at, (("localStorage", at),)) for at in ("/a", "/b")]
 
 
@@ -68,7 +68,7 @@ def test_a_page_that_never_gets_ready_ends(tmp_path, script, timeout, reason):
 
 
 def test_a_crashed_tab_ends(tmp_path, monkeypatch):
-    from artifactcheck.browser import launching
+    from artifactcheck.browser import launch as launching
 
     monkeypatch.setattr(launching, "_FLAGS", (*launching._FLAGS, "--js-flags=--max-old-space-size=32"))
     seen = visit_one(tmp_path, {"index.html": page("for (const all = []; ; ) all.push(Array(1e5).fill(0.5))")})

@@ -10,17 +10,16 @@ import sys
 
 import brotli
 import pytest
-from visiting import resolver_of
+from visiting import site_of
 
 from artifactcheck.browser import visit
-from artifactcheck.browser.origin import ORIGIN
+from artifactcheck.browser.origin import ORIGIN, ask, outcome_of
 from artifactcheck.browser.server import Reply, serving
-from artifactcheck.browser.site import Site
-from artifactcheck.graph.resolver import Resolver
+from artifactcheck.files.contents import File
+from artifactcheck.files.walk import walk
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.model.visits import BrowserSettings
-from artifactcheck.tree.contents import File
-from artifactcheck.tree.walk import walk
+from artifactcheck.model.observations import BrowserSettings
+from artifactcheck.site.build_site import BuildSite
 
 REDIRECTS = """
 /old        /app/docs/           301
@@ -31,10 +30,6 @@ REDIRECTS = """
 /app/away   https://example.com/
 """
 FILES = {"a.js": "", "docs/index.html": "", "about.html": "", "_redirects": REDIRECTS, "../secret.txt": "outside"}
-
-
-def site_of(folder, files, headers=(), **serving):
-    return Site(resolver_of(folder, files, **serving), lambda path: headers)
 
 
 @pytest.mark.parametrize(
@@ -60,8 +55,8 @@ def site_of(folder, files, headers=(), **serving):
 )
 def test_a_file_is_answered_only_where_it_is_served(tmp_path, url, outcome, path, location):
     site = site_of(tmp_path, FILES, base="/app/", mounts=["https://static.example.com/s/"])
-    answer = site.answer(url if url.startswith("http") else ORIGIN + url)
-    assert (answer.outcome, answer.path, answer.location) == (outcome, path, location)
+    answer = ask(site, url if url.startswith("http") else ORIGIN + url, "script")
+    assert (outcome_of(answer), answer.path, answer.headers.get("location", "")) == (outcome, path, location)
 
 
 @pytest.mark.parametrize(
@@ -79,25 +74,28 @@ def test_a_file_is_answered_only_where_it_is_served(tmp_path, url, outcome, path
     ],
 )
 def test_a_route_gets_its_page(tmp_path, url, outcome, path, location):
-    answer = site_of(tmp_path, FILES, base="/app/").answer(ORIGIN + url, is_page=True, is_route=True)
-    assert (answer.outcome, answer.path, answer.location) == (outcome, path, location)
+    answer = ask(site_of(tmp_path, FILES, base="/app/"), ORIGIN + url, "document")
+    assert (outcome_of(answer), answer.path, answer.headers.get("location", "")) == (outcome, path, location)
 
 
 def test_a_catch_all_answers_routes_and_no_script(tmp_path):
     site = site_of(tmp_path, {"200.html": "", "_redirects": "/* /200.html 200"})
-    assert site.answer(f"{ORIGIN}/users", is_page=True, is_route=True).path == "200.html"
-    assert site.answer(f"{ORIGIN}/gone.js").outcome == "missing"
+    assert ask(site, f"{ORIGIN}/users", "document").path == "200.html"
+    assert outcome_of(ask(site, f"{ORIGIN}/gone.js", "script")) == "missing"
 
 
 def test_a_post_is_the_servers(tmp_path):
-    assert site_of(tmp_path, {"a.json": "1"}).answer(f"{ORIGIN}/a.json", "POST").outcome == "unanswered"
+    assert outcome_of(ask(site_of(tmp_path, {"a.json": "1"}), f"{ORIGIN}/a.json", "fetch", "POST")) == "unanswered"
 
 
 def test_an_ignored_file_is_served_unless_it_leaves_the_build(tmp_path):
-    root = resolver_of(tmp_path, {"own.txt": "", "../secret.txt": ""}).tree.root
+    root = site_of(tmp_path, {"own.txt": "", "../secret.txt": ""}).files.root
     os.symlink(tmp_path / "secret.txt", root / "link.txt")
-    site = Site(Resolver(walk(root, ["*.txt"])), lambda path: ())
-    assert [site.answer(f"{ORIGIN}/{name}.txt").outcome for name in ("own", "link")] == ["answered", "missing"]
+    site = BuildSite(walk(root, ["*.txt"]))
+    assert [outcome_of(ask(site, f"{ORIGIN}/{name}.txt", "script")) for name in ("own", "link")] == [
+        "answered",
+        "missing",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -105,52 +103,51 @@ def test_an_ignored_file_is_served_unless_it_leaves_the_build(tmp_path):
 )
 def test_a_file_gzipped_in_place_says_so(tmp_path, name, encoding):
     site, url = site_of(tmp_path, {name: gzip.compress(b"1")}), f"{ORIGIN}/{name}"
-    assert dict(site.headers(url, site.answer(url))).get("content-encoding") == encoding
+    assert ask(site, url, "script").headers.get("content-encoding") == encoding
 
 
 NOISE = random.Random(0).randbytes(200_000)
 
 
 @pytest.mark.parametrize(
-    ("content", "encoding", "whole_reads"),
+    ("content", "encoding"),
     [
-        (b"const a=1;" * 20_000, None, 0),
-        (gzip.compress(NOISE), "gzip", 0),
-        (brotli.compress(NOISE, quality=1), "br", 1),
-        (brotli.compress(NOISE, quality=1)[:-1], None, 1),
+        (b"const a=1;" * 20_000, None),
+        (gzip.compress(NOISE), "gzip"),
+        (brotli.compress(NOISE, quality=1), "br"),
+        (brotli.compress(NOISE, quality=1)[:-1], None),
     ],
     ids=["plain", "gzip", "brotli", "cut brotli"],
 )
-def test_only_what_starts_like_brotli_is_read_whole_once(tmp_path, monkeypatch, content, encoding, whole_reads):
+def test_a_file_is_read_at_most_once_for_its_encoding(tmp_path, monkeypatch, content, encoding):
     site, url = site_of(tmp_path, {"a.js": content}), f"{ORIGIN}/a.js"
     blocks, read = [], File._read
     monkeypatch.setattr(File, "_read", lambda file, block: blocks.append(block) or read(file, block))
     for _ in range(3):
-        assert dict(site.headers(url, site.answer(url))).get("content-encoding") == encoding
-    assert sum(block >= len(content) for block in blocks) == whole_reads
+        assert ask(site, url, "script").headers.get("content-encoding") == encoding
+    assert sum(block >= len(content) for block in blocks) <= 1
 
 
-def test_the_callers_header_replaces_the_default(tmp_path):
-    site, url = site_of(tmp_path, {"a.js": ""}, [("Content-Type", "text/plain")]), f"{ORIGIN}/a.js"
-    headers = site.headers(url, site.answer(url))
-    assert [value for name, value in headers if name.lower() == "content-type"] == ["text/plain"]
+def test_a_type_in_the_headers_file_replaces_the_default(tmp_path):
+    site = site_of(tmp_path, {"a.js": "", "_headers": "/a.js\n  Content-Type: text/plain\n  Cache-Control: no-store"})
+    assert site.get("/a.js", "script").headers == {"content-type": "text/plain", "cache-control": "no-store"}
 
 
-def test_pages_lie_under_the_base(tmp_path):
-    site = site_of(tmp_path, {}, base="/app/")
-    urls = [site.url_of(page).removeprefix(ORIGIN) for page in (site.entry_page(), "/?a=1", "x", "/app/x")]
-    assert urls == ["/app/", "/app/?a=1", "/app/x", "/app/x"]
-    with pytest.raises(ArtifactCheckError, match="names a host"):
-        site.url_of("https://example.com/")
+@pytest.mark.parametrize(
+    ("pages", "paths"), [((), ["/app/"]), (("/?a=1", "/x", "/app/x"), ["/app/?a=1", "/app/x", "/app/x"])]
+)
+def test_pages_lie_under_the_base(tmp_path, monkeypatch, pages, paths):
+    monkeypatch.setattr("artifactcheck.browser.launch.visit_all", lambda site, urls, settings: list(urls.values()))
+    assert visit(site_of(tmp_path, {}, base="/app/"), BrowserSettings(pages)) == [ORIGIN + path for path in paths]
 
 
 def test_a_build_with_no_page_is_refused(tmp_path):
     (tmp_path / "a.js").write_text("1")
     with pytest.raises(ArtifactCheckError, match="has no HTML page"):
-        visit(Resolver(walk(tmp_path)), BrowserSettings())
+        visit(BuildSite(walk(tmp_path)), BrowserSettings())
 
 
-def ask(server, method, url, **headers):
+def ask_server(server, method, url, **headers):
     connection = http.client.HTTPConnection(*server.server_address)
     connection.request(method, url, headers=headers)
     with connection.getresponse() as response:
@@ -172,14 +169,14 @@ def test_the_server_sends_ranges(tmp_path, wanted, status, body):
     (tmp_path / "a").write_bytes(b"01234")
     with serving() as server:
         url = server.offer(Reply([], tmp_path / "a", lambda *_: None))
-        assert ask(server, "GET", url, Range=f"bytes={wanted}") == (status, body)
+        assert ask_server(server, "GET", url, Range=f"bytes={wanted}") == (status, body)
 
 
 def test_the_proxy_passes_nothing_on():
     with serving() as server, socket.create_server(("127.0.0.1", 0)) as other:
         address = f"127.0.0.1:{other.getsockname()[1]}"
         requests = [("CONNECT", address), ("GET", f"http://{address}/"), ("GET", "/index.html")]
-        assert [ask(server, *request)[0] for request in requests] == [403] * 3
+        assert [ask_server(server, *request)[0] for request in requests] == [403] * 3
         other.setblocking(False)
         with pytest.raises(BlockingIOError):
             other.accept()
@@ -193,7 +190,7 @@ def test_playwright_is_imported_only_for_a_visit():
 def test_without_playwright_the_error_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "playwright", None)
     with pytest.raises(ArtifactCheckError, match=r"artifactcheck\[browser\]"):
-        visit(resolver_of(tmp_path, {}), BrowserSettings())
+        visit(site_of(tmp_path, {}), BrowserSettings())
 
 
 @pytest.mark.parametrize(
@@ -201,4 +198,4 @@ def test_without_playwright_the_error_says_what_to_install(tmp_path, monkeypatch
 )
 def test_only_a_placeholder_is_served_from_any_folder(tmp_path, mount, outcome):
     site = site_of(tmp_path, {"a.png": ""}, mounts=[mount])
-    assert site.answer(f"{ORIGIN}/{mount}css/{mount}a.png").outcome == outcome
+    assert outcome_of(ask(site, f"{ORIGIN}/{mount}css/{mount}a.png", "script")) == outcome

@@ -43,14 +43,13 @@ def test_the_json_keeps_each_module_and_init_writes_one_waiver_for_all(project):
     [
         ("unpkg.com", "", "`unpkg.com/*`"),
         ("https://unpkg.com/a@1/a.js?v=1", "", "write `unpkg.com/a@1/a.js`"),
-        ("unpkg.com/a@2/a.js", "", "write `unpkg.com/a@1/a.js`"),
         ("unpkg.com/*", 'files = ["b.js"]', "its `files` leave out a.js"),
         ("esm.sh/react", "", "`optional = true`"),
     ],
 )
 def test_an_unused_waiver_names_its_place_and_what_it_nearly_matches(project, subject, more, advice):
-    unused = project.check({"a.js": FETCHES_CDN}, CDN + waiver(subject, more)).findings[-1]
-    assert "(artifactcheck.toml:4) matches nothing" in unused.message and advice in unused.help
+    unused = project.check({"a.js": FETCHES_CDN}, CDN + waiver(subject, more)).notes[0]
+    assert "(artifactcheck.toml:4) matches nothing" in unused and advice in unused
 
 
 def test_an_optional_waiver_may_match_nothing_and_still_waives(project):

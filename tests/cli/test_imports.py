@@ -19,14 +19,11 @@ finally:
     print(*sys.modules, file=sys.stderr)
 """
 LIBRARIES = """
-    bs4 coloraide concurrent email esprima multiprocessing pathspec playwright rich tarfile tinycss2 tomli_w
+    bs4 coloraide concurrent esprima multiprocessing playwright rich tarfile tinycss2 tomli_w
 """
 FOR_OTHER_RUNS = """
-    browser cli.diff cli.explain cli.hosts cli.init cli.packages cli.verify cli.why
-    engine.control engine.diff engine.init engine.inventory engine.near_waivers engine.occasion engine.receipts
-    engine.sealing engine.verify engine.visiting engine.why
-    extract.secrets extract.syntax formats.views graph.chunks graph.csp graph.packages model.inventory
-    model.visits parse.csp parse.headers parse.js.evaluation parse.redirects policy.glance policy.manual tree.unpacking
+    browser cli.commands commands.diff commands.explain commands.init commands.verify files.unpacking
+    graph.bundlers.webpack.linker project.run_metadata reports.receipt rules._secrets
 """
 
 
@@ -44,8 +41,8 @@ def modules_in(package, modules):
 def test_a_small_check_imports_only_its_kind_and_its_format(project):
     project.build({"app.js": "start()"}, HOSTS)
     modules = imported(project)
-    assert modules_in("rules", modules) == {"hosts"}
-    assert {name for name in modules_in("formats", modules) if not name.startswith("shared")} == {"text"}
+    assert modules_in("rules", modules) == {"hosts", "hosts.libraries"}
+    assert modules_in("reports", modules) == {"text"}
     assert not modules.intersection(LIBRARIES.split())
     assert not modules.intersection(f"artifactcheck.{name}" for name in FOR_OTHER_RUNS.split())
 
@@ -60,8 +57,8 @@ def test_recommended_needs_no_parser_for_a_plain_build(project):
     [
         ("tinycss2", {"a.css": "a{background:url(a.png)}"}, []),
         ("bs4", {"index.html": PAGE + '<img src="a.png?b&amp;c">'}, []),
-        ("artifactcheck.formats.json", {}, ["--format", "json"]),
-        ("artifactcheck.engine.sealing", {}, ["--output", "receipt=receipt.json"]),
+        ("artifactcheck.reports.json", {}, ["--format", "json"]),
+        ("artifactcheck.reports.receipt.digests", {}, ["--output", "receipt=receipt.json"]),
     ],
 )
 def test_a_run_that_needs_a_module_is_seen_to_import_it(project, module, files, arguments):

@@ -7,7 +7,7 @@ import sys
 import pytest
 from samples import CDN, FETCHES_CDN, source_map
 
-from artifactcheck.formats import format_names
+from artifactcheck.reports import format_names
 
 EVERY_FORMAT = [f"--output={name}=reports/r.{name}" for name in format_names()]
 
@@ -150,3 +150,23 @@ def test_every_path_in_a_ci_format_is_a_file_from_the_workspaces_root(project, m
     assert paths("dist") == ["web/src/App.js", "web/dist/b.js"]
     project.run("gone", "--output=gitlab=r.json", env={"CI_PROJECT_DIR": str(project.root)})
     assert json.loads((project.root / "web/r.json").read_text())[0]["location"]["path"] == "web/package.json"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("package.json", '{"scripts": {"build": "artifactcheck dist"}}'), ("README.md", "# artifactcheck: how we use it")],
+)
+def test_a_projects_own_file_is_never_replaced(project, name, content):
+    project.build({f"../{name}": content})
+    done = project.run("dist", "--output", f"json={name}")
+    assert done.returncode == 2 and "is no earlier report" in done.stderr
+    assert (project.root / name).read_text() == content
+
+
+@pytest.mark.parametrize("form", format_names())
+@pytest.mark.parametrize("first", [["dist"], ["dist", "-p", "offline"], ["gone"]])
+def test_every_report_can_be_replaced_by_another(project, form, first):
+    project.build({"a.js": 'fetch("https://api.example.net/")'})
+    project.run(*first, "--output", f"{form}=report")
+    assert project.run("dist", "--output", "json=report").returncode == 0
+    assert (project.root / "report").read_text().startswith('{\n  "version": 1,\n  "ok": true')

@@ -117,4 +117,4 @@ def test_a_long_run_shows_progress_on_a_terminal_only(project):
 
 def test_a_locale_that_is_not_utf_8_changes_nothing(project):
     project.build({"a.js": 'é("https://unpkg.com/a")'}, CDN)
-    assert 'é("https' in project.run("dist", env={"PYTHONIOENCODING": "ascii", "LC_ALL": "C"}).stdout
+    assert 'é("https' in project.spawn("dist", env={"PYTHONIOENCODING": "ascii", "LC_ALL": "C"}).stdout

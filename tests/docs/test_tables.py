@@ -6,7 +6,7 @@ import pytest
 from manual import REPOSITORY, USER_PAGES
 from samples import FETCHES_CDN, source_map
 
-from artifactcheck.formats import format_names
+from artifactcheck.reports import format_names
 
 COMMANDS = ("check", "init", "hosts", "diff", "packages", "why", "verify", "explain")
 OPTION = re.compile(r"(?<![\w-])--[a-z][a-z-]+")

@@ -9,7 +9,8 @@ import pytest
 from samples import CDN, FETCHES_CDN, TOKEN
 
 import artifactcheck
-from artifactcheck.engine import check, opening
+from artifactcheck.commands import check
+from artifactcheck.project import builds
 
 # Enough small files for several batches.
 MANY = {f"p{number}/a.js": f'{FETCHES_CDN};import("./gone{number}.js");f("{TOKEN}")' for number in range(320)}
@@ -47,11 +48,11 @@ def test_workers_read_an_archive_and_hash_it_as_its_folder(project, method):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_file_that_vanishes_after_the_walk_leaves_no_verdict(project, monkeypatch, jobs):
     def walk_then_delete(*arguments):
-        tree = opening.open_build(*arguments)
+        tree = builds.list_build(*arguments)
         os.remove("dist/p7/a.js")
         return tree
 
-    monkeypatch.setattr(check, "open_build", walk_then_delete)
+    monkeypatch.setattr(check, "list_build", walk_then_delete)
     assert "dist/p7/a.js cannot be read" in project.refusal(MANY, CDN, jobs=jobs)
     assert multiprocessing.active_children() == []
 

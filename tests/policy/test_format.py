@@ -10,10 +10,9 @@ import pytest
 from jsonschema import Draft202012Validator
 from samples import CDN, source_map, statuses, woff
 
+from artifactcheck.commands.explain.manual import json_schema, kind_manual, rule_reference
 from artifactcheck.policy.faults import keys_of
 from artifactcheck.policy.loading import load_policy
-from artifactcheck.policy.manual import kind_manual, rule_reference
-from artifactcheck.policy.schema import json_schema
 from artifactcheck.rules import kind_named, kind_names
 from artifactcheck.rules._base import Rule
 

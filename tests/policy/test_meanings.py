@@ -5,9 +5,9 @@ import pickle
 import pytest
 from samples import CDN, MOCK, PAGE, source_map, statuses, subjects
 
-from artifactcheck.parse.spellings import Phrases
+from artifactcheck.files.globs import Patterns
+from artifactcheck.languages.escapes import Phrases
 from artifactcheck.policy import chain
-from artifactcheck.tree.patterns import Patterns
 
 EXTENDS = 'extends = ["recommended"]\n'
 
@@ -196,8 +196,8 @@ def test_rules_that_are_off_and_lists_that_were_replaced_are_named(project):
 
 
 @pytest.mark.parametrize("extends", ['["recommended", "own.toml"]', '["own.toml", "recommended"]'])
-def test_an_own_rule_inherits_nothing_from_a_later_built_in_one(project, monkeypatch, extends):
-    project.write({"shipped/recommended.toml": '[rules.later]\nkind = "text"\nregex = true\nforbid = ["z+"]'})
+def test_an_own_rule_of_another_kind_replaces_a_built_in_one(project, monkeypatch, extends):
+    project.write({"shipped/recommended.toml": '[rules.later]\nkind = "symbols"\nforbid = ["z"]'})
     monkeypatch.setattr("artifactcheck.policy.drafts.FOLDER", project.root / "shipped")
     monkeypatch.setattr(chain, "built_in_policies", lambda: {"recommended": project.root / "shipped/recommended.toml"})
     project.write({"own.toml": '[rules.later]\nkind = "text"\nforbid = ["a.b"]'})

@@ -10,7 +10,7 @@ from manual import blocks_of, commands, run_as_shown, texts
 from samples import PAGE
 
 import artifactcheck
-from artifactcheck.formats import format_names
+from artifactcheck.reports import format_names
 
 # The first line of each is a comment with its path.
 POLICIES = dict(

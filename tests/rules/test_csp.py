@@ -4,7 +4,7 @@ import hashlib
 import pytest
 from samples import MOCK, statuses, subjects
 
-from artifactcheck.graph.csp.walk import Walk
+from artifactcheck.rules.csp.walk import Walk
 
 SELF = "default-src 'self'"
 INLINE, MODULE, SHEET = (

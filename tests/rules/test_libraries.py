@@ -1,9 +1,9 @@
 import pytest
 from samples import CDN, PAGE
 
-from artifactcheck.extract.libraries import known_urls
-from artifactcheck.parse.addresses import address_of
-from artifactcheck.parse.host_lists import shipped_list
+from artifactcheck.languages.host_lists import shipped_list
+from artifactcheck.languages.urls import address_of
+from artifactcheck.rules.hosts.libraries import known_urls
 
 EXTENDS = 'extends = ["recommended"]\n'
 OPTIONAL = 'a={topojsonURL:{valType:"string",noBlank:!0,dflt:"https://cdn.plot.ly/"}};'

@@ -108,7 +108,7 @@ def test_a_map_that_fits_a_file_with_no_hash_is_taken(project):
 
 
 def test_a_map_is_not_opened_when_nothing_needs_it(project, monkeypatch):
-    monkeypatch.setattr("artifactcheck.graph.maps.SourceMap", None)
+    monkeypatch.setattr("artifactcheck.packages.map_files.SourceMap", None)
     assert project.check(mapped("a.js", REACT, maps="../maps/") | mapped("b.js", REACT), CDN, maps="maps").ok
 
 

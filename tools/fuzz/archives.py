@@ -14,9 +14,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from artifactcheck.files.unpacking import unpack
+from artifactcheck.files.walk import walk
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.tree.unpacking import unpack
-from artifactcheck.tree.walk import walk
 
 from .builds import Files, folder_with
 

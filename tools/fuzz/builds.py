@@ -11,14 +11,14 @@ from unittest.mock import patch
 
 import brotli
 
-from artifactcheck.engine.check import run_check
-from artifactcheck.engine.locating import Locator
-from artifactcheck.engine.options import Options
-from artifactcheck.formats import format_named
+from artifactcheck.commands.check import run_check
+from artifactcheck.findings.locating import RunContext
+from artifactcheck.languages.document import Document
 from artifactcheck.model.report import Finding, Report, UncheckedPlace
-from artifactcheck.parse.document import Document
 from artifactcheck.policy.loading import load_policy
+from artifactcheck.policy.options import Options
 from artifactcheck.policy.tables import Policy
+from artifactcheck.reports import format_named
 from artifactcheck.rules._base import Problem, Unchecked
 
 from .spans import assert_within
@@ -56,7 +56,7 @@ def folder_with(files: Files) -> Iterator[Path]:
         yield Path(folder)
 
 
-class _AssertingLocator(Locator):
+class _AssertingContext(RunContext):
     """The real one puts up with a span that lies outside the text."""
 
     def findings(self, problems: list[tuple[str, Problem]], document: Document | None) -> Iterator[Finding]:
@@ -76,7 +76,7 @@ def _every_kind() -> Policy:
 
 
 def check(files: Files, policy: Policy | None = None) -> Report:
-    with folder_with(files) as dist, patch("artifactcheck.engine.check.Locator", _AssertingLocator):
+    with folder_with(files) as dist, patch("artifactcheck.commands.check.RunContext", _AssertingContext):
         report = run_check(dist, policy or _every_kind(), Options(allow_stale=True))
     format_named(_FORMATS[sum(map(len, files.values())) % len(_FORMATS)]).render(report)
     return report

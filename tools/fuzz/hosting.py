@@ -1,10 +1,10 @@
 """The target that calls the readers of `_headers`, `_redirects` and a Content Security Policy directly."""
 
-from artifactcheck.parse.csp.policies import policies_in
-from artifactcheck.parse.csp.refusals import Inline, Request, refusal_of_inline, refusal_of_load
-from artifactcheck.parse.document import Document
-from artifactcheck.parse.headers import HeadersFile
-from artifactcheck.parse.redirects import Redirects
+from artifactcheck.languages.document import Document
+from artifactcheck.rules.csp.policies import policies_in
+from artifactcheck.rules.csp.refusals import Inline, Request, refusal_of_inline, refusal_of_load
+from artifactcheck.site.headers import HeadersFile
+from artifactcheck.site.redirects import Redirects
 
 
 def fuzz_headers(data: bytes) -> None:

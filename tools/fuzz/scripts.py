@@ -2,17 +2,17 @@
 
 from contextlib import suppress
 
-from artifactcheck.extract.bundlers.webpack import chunk_facts, vendored_bundles
-from artifactcheck.extract.modules import exports_of
-from artifactcheck.extract.syntax.browsers import browser_of
-from artifactcheck.extract.syntax.uses import uses_in
-from artifactcheck.extract.unfilled import unfilled_in
-from artifactcheck.parse.document import Document
-from artifactcheck.parse.js.endings import unfinished
-from artifactcheck.parse.js.evaluation import NotFollowedError
-from artifactcheck.parse.js.id_functions import IdFunction
-from artifactcheck.parse.js.module_syntax import first_module_syntax
-from artifactcheck.parse.js.skeleton import Skeleton
+from artifactcheck.graph.bundlers.webpack import chunk_facts, vendored_bundles
+from artifactcheck.graph.bundlers.webpack.chunk_names import IdFunction
+from artifactcheck.languages.document import Document
+from artifactcheck.languages.js.endings import unfinished
+from artifactcheck.languages.js.evaluation import NotFollowedError
+from artifactcheck.languages.js.module_syntax import first_module_syntax
+from artifactcheck.languages.js.modules import exports_of
+from artifactcheck.rules.placeholders.unfilled import unfilled_in
+from artifactcheck.rules.syntax.audiences import uses_in
+from artifactcheck.rules.syntax.browsers import browser_of
+from artifactcheck.rules.syntax.masked_source import MaskedSource
 
 from .spans import assert_within
 
@@ -20,7 +20,7 @@ from .spans import assert_within
 def fuzz_syntax(data: bytes) -> None:
     document = Document.holding("a.js", data)
     text, script = document.text, document.parts[0].script
-    assert len(Skeleton(script).text) == len(text), "an offset in the skeleton is no longer one in the script"
+    assert len(MaskedSource(script).text) == len(text), "an offset in the skeleton is no longer one in the script"
     assert_within(text, (use.span for use in uses_in(document, [], (browser_of("ie", "11"),))))
     assert_within(text, (each.span for each in unfilled_in(document)))
     assert_within(text, vendored_bundles(document))

@@ -3,8 +3,7 @@
 import json
 from contextlib import suppress
 
-from artifactcheck.engine.verify import verify
-from artifactcheck.formats.views.verify import VIEWS
+from artifactcheck.commands.verify import VERIFY_VIEWS, verify_build
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.policy.loading import load_policy
 
@@ -29,8 +28,8 @@ def fuzz_settings(data: bytes) -> None:
 def fuzz_receipt(data: bytes) -> None:
     """Without `--sources`, which would read whatever folder the input names."""
     with folder_with({"receipt.json": data, "dist/a.js": b"a()", "dist/index.html": b"<p>"}) as folder:
-        result = verify(folder / "dist", folder / "receipt.json", with_sources=False, policy=None)
-    for view in VIEWS.values():
+        result = verify_build(folder / "dist", folder / "receipt.json", with_sources=False, policy=None)
+    for view in VERIFY_VIEWS.values():
         view(result)
     if result.ok:
         assert json.loads(data)["predicate"]["verdict"] == "OK"

@@ -69,72 +69,83 @@ _DOTENVS = [
 _BROWSERS = b"ios_saf 15.2-15.3\nop_mini all\nsafari TP # next\nie 11\nkaios 2.5\nchrome 999\n"
 _MAP = b'{"version":3,"sourceRoot":"","sources":["a.js","../node_modules/react/b.js"],"mappings":"AAAA,ECCA,E;ADAA"}'
 _INDEX_MAP = b'{"version":3,"sections":[{"offset":{"line":0,"column":1},"map":%s}]}' % _MAP
-_RECEIPT = Path(__file__).parents[2] / "tests" / "cli" / "receipt_1.json"
-_OF_RULES = ("rules/test_*", "graph/test_[bhmw]*", "policy/test_[rs]e*")
+_RECEIPT = Path(__file__).parents[2] / "tests" / "commands" / "receipt_1.json"
+_OF_RULES = ("rules/test_*", "graph/test_[bmw]*", "site/test_*", "policy/test_recommended")
 
 TARGETS = {
-    "js": Target(tokens.fuzz_js, [_SCRIPT], ["parse/js/*"], _OF_RULES, _each(".js")),
-    "html": Target(tokens.fuzz_html, [_PAGE], ["parse/html", "parse/tags"], _OF_RULES, _each(".html")),
-    "css": Target(tokens.fuzz_css, [b"a{color:red;mask:url(a.png)}"], ["parse/c[so]*"], _OF_RULES, _each(".css")),
+    "js": Target(tokens.fuzz_js, [_SCRIPT], ["languages/js/*"], _OF_RULES, _each(".js")),
+    "html": Target(tokens.fuzz_html, [_PAGE], ["languages/html/*"], _OF_RULES, _each(".html")),
+    "css": Target(
+        tokens.fuzz_css,
+        [b"a{color:red;mask:url(a.png)}"],
+        ["languages/css", "rules/css_tokens/colours"],
+        _OF_RULES,
+        _each(".css"),
+    ),
     "script": Target(
         builds.fuzz_script,
         [_SCRIPT],
-        ["parse/js/*", "extract/**/*", "rules/integrity/*script*"],
+        ["languages/js/*", "languages/*url*", "graph/bundlers/**/*", "rules/integrity/*script*"],
         _OF_RULES,
         _each(".js", ".mjs"),
     ),
     "page": Target(
         builds.fuzz_page,
         [_PAGE],
-        ["parse/[ahst]*", "parse/csp/*", "extract/[iu]*", "graph/csp/*", "rules/integrity/pages"],
+        ["languages/html/*", "languages/*url*", "rules/csp/*", "rules/placeholders/*", "rules/integrity/pages"],
         _OF_RULES,
         _each(".html"),
     ),
     "bundlers": Target(
         builds.fuzz_build,
         [as_input({"a.js": _SCRIPT, "b.js": b"export let b"})],
-        ["extract/bundlers/*", "extract/modules", "parse/js/evaluation", "parse/js/id_functions", "graph/chunks"],
+        ["graph/bundlers/**/*", "languages/js/modules", "languages/js/evaluation"],
         ("graph/test_[bw]*", "graph/test_modules", "rules/test_chunk", "rules/test_unused"),
     ),
     "evaluation": Target(
         scripts.fuzz_evaluation,
         [_NAMER],
-        ["parse/js/evaluation", "parse/js/id_functions", "parse/js/regions", "extract/syntax/features"],
+        [
+            "languages/js/evaluation",
+            "graph/bundlers/webpack/chunk_names",
+            "languages/js/regions",
+            "rules/syntax/features",
+        ],
         ("graph/test_[bw]*",),
         _runtime_functions,
     ),
     "syntax": Target(
         scripts.fuzz_syntax,
         [_SCRIPT],
-        ["parse/js/*", "extract/syntax/f*", "extract/modules", "extract/un*"],
+        ["languages/js/*", "rules/syntax/f*", "languages/js/modules", "rules/placeholders/*"],
         ("rules/test_syntax", "rules/test_placeholders", "rules/test_integrity_scripts", "graph/test_[mw]*"),
         _each(".js", ".mjs"),
     ),
     "served": Target(
         builds.fuzz_build,
         [as_input(_SERVED)],
-        ["parse/headers", "parse/redirects", "parse/csp/*", "*/import_maps", "extract/manifests", "graph/resolver"],
-        ("graph/test_[hm]*", "rules/test_csp", "rules/test_references"),
+        ["site/*", "rules/csp/*", "*/import_maps", "graph/links", "graph/resolver"],
+        ("graph/test_modules", "site/test_*", "rules/test_csp", "rules/test_references"),
     ),
     "stored": Target(
         builds.fuzz_stored,
         [as_input({"a.js.gz": _SCRIPT, "a.css.br": b"a{}", "b.html": b'<meta charset="shift_jis">\x83\x5c'})],
-        ["tree/[cfps]*", "rules/integrity/*", "parse/fontfiles", "extract/secrets/*"],
-        ("engine/test_as_stored", "rules/test_integrity*", "rules/test_fonts", "policy/test_secret*"),
+        ["files/[cf]*", "rules/integrity/*", "rules/fonts", "rules/_secrets/*"],
+        ("files/test_as_stored", "rules/test_integrity*", "rules/test_fonts", "rules/test_secret*"),
     ),
-    "archive": Target(archives.fuzz_archive, archives.SEEDS, ["tree/members", "tree/unpacking"]),
+    "archive": Target(archives.fuzz_archive, archives.SEEDS, ["files/archive_members", "files/unpacking"]),
     "settings": Target(
         settings.fuzz_settings,
         [*_DOTENVS, _BROWSERS],
-        ["parse/dotenv", "parse/value_spellings", "extract/syntax/browsers"],
+        ["rules/env/*", "rules/syntax/browsers"],
     ),
     "headers": Target(
         hosting.fuzz_headers,
         [b"/old/a.js\n" + _SERVED["_headers"] + b"\n" + _SERVED["_redirects"]],
-        ["parse/headers", "parse/redirects", "parse/csp/*"],
-        ("parse/test_headers", "rules/test_csp", "rules/test_references"),
+        ["site/*", "rules/csp/*"],
+        ("site/test_headers", "rules/test_csp", "rules/test_references"),
         _after_a_path,
     ),
-    "receipt": Target(settings.fuzz_receipt, [_RECEIPT.read_bytes()], ["engine/receipts", "engine/verify"]),
-    "sourcemap": Target(tokens.fuzz_sourcemap, [_MAP, _INDEX_MAP], ["parse/source*"], _OF_RULES, _each(".map")),
+    "receipt": Target(settings.fuzz_receipt, [_RECEIPT.read_bytes()], ["reports/receipt/reading", "commands/verify"]),
+    "sourcemap": Target(tokens.fuzz_sourcemap, [_MAP, _INDEX_MAP], ["packages/source*"], _OF_RULES, _each(".map")),
 }

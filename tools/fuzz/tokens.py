@@ -1,14 +1,14 @@
 """Targets that call the scanners of JS, HTML, CSS and source maps directly."""
 
-from artifactcheck.extract.globals import Replacements
-from artifactcheck.extract.links import links_in
-from artifactcheck.extract.remote import remote_links_in
-from artifactcheck.graph.maps import read_map
-from artifactcheck.parse.colours import colours_in
-from artifactcheck.parse.document import Document, Part
-from artifactcheck.parse.js.brackets import TOP
-from artifactcheck.parse.js.literals import literal_around
-from artifactcheck.parse.js.values import Values
+from artifactcheck.graph.links import links_in
+from artifactcheck.languages.document import Document, Part
+from artifactcheck.languages.js.brackets import TOP
+from artifactcheck.languages.js.literals import literal_around
+from artifactcheck.languages.js.values import Values
+from artifactcheck.languages.remote_urls import remote_links_in
+from artifactcheck.packages.map_files import read_map
+from artifactcheck.rules.css_tokens.colours import colours_in
+from artifactcheck.rules.stubs.globals import Replacements
 
 from .spans import assert_ordered, assert_within
 

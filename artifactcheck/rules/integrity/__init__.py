@@ -1,28 +1,19 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from artifactcheck.graph.build import Build
-from artifactcheck.graph.resolver import Resolver
+from artifactcheck.graph.load_graph import LoadGraph
+from artifactcheck.languages.document import Document
 from artifactcheck.model import limits
 from artifactcheck.model.hashes import is_hashed
-from artifactcheck.parse.document import Document
-from artifactcheck.rules._base import Conclusions, Problem, Remarks, Rule, Unchecked
-from artifactcheck.rules.integrity import (
-    any_file,
-    conflicts,
-    hashes,
-    images,
-    pages,
-    precache,
-    scripts,
-    sheets,
-    typescript,
-)
+from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Problem, Rule, Unchecked
+from artifactcheck.rules.integrity import any_file, conflicts, hashes, images, pages, precache, scripts, sheets
+from artifactcheck.rules.integrity import scripts as typescript
+from artifactcheck.site.build_site import BuildSite
 
 _NOT_LOADED = "that looks broken, but that nothing is seen to load"
 
 
-class Reading(NamedTuple):
+class FileFacts(NamedTuple):
     """Of one file: what only the whole build can judge."""
 
     if_loaded: list[Problem]  # no fault in a source file that ships beside what was made of it
@@ -30,7 +21,7 @@ class Reading(NamedTuple):
     page: pages.Scripts | None = None
 
 
-class Integrity(Rule[Reading | None]):
+class Integrity(Rule[FileFacts | None]):
     """Each file is whole, and is what its name says.
 
     - **Any file** is no Git LFS pointer. A `.gz` or `.br` beside a file unpacks to that file.
@@ -58,14 +49,14 @@ class Integrity(Rule[Reading | None]):
     ```
     """
 
-    reads_graph = True
+    needs = ("graph",)
 
-    def scan(self, document: Document, resolver: Resolver) -> Remarks:
-        if problem := any_file.wrong_content(document, resolver):
+    def scan(self, document: Document, build: Build) -> Diagnostics:
+        if problem := any_file.wrong_content(document, build.site):
             yield problem
         elif document.type == "image":
             yield from images.copied_as_text(document)
-        elif not _has_text(document, resolver):
+        elif not _has_text(document, build.site):
             return
         elif conflict := conflicts.first_in(document):
             yield conflict
@@ -73,47 +64,47 @@ class Integrity(Rule[Reading | None]):
             if document.type == "js" and not scripts.may_be_fragment(document):
                 yield from scripts.cut_short(document)
             if document.type in ("js", "html"):
-                yield from typescript.uncompiled(document, resolver)
+                yield from typescript.uncompiled(document, build.site)
             if document.type == "html":
-                yield from hashes.outdated_in_page(document, resolver)
+                yield from hashes.outdated_in_page(document, build.site)
                 yield from pages.modules_run_inline(document)
-                yield from sheets.faults_in(document, resolver)
-            yield from precache.outdated_entries(document, resolver)
+                yield from sheets.faults_in(document, build.site)
+            yield from precache.outdated_entries(document, build.site)
 
-    def extract(self, document: Document, resolver: Resolver) -> Reading | None:
-        if not _has_text(document, resolver) or any_file.wrong_content(document, resolver):
+    def extract(self, document: Document, build: Build) -> FileFacts | None:
+        if not _has_text(document, build.site) or any_file.wrong_content(document, build.site):
             return None
         if document.type == "html":
-            return Reading([], page=pages.scripts_of(document, resolver))
+            return FileFacts([], page=pages.scripts_of(document, build.site))
         if document.type == "css":
-            return Reading(list(sheets.faults_in(document, resolver)))
+            return FileFacts(list(sheets.faults_in(document, build.site)))
         if document.type == "js":
             cuts = scripts.cut_short(document) if scripts.may_be_fragment(document) else ()
-            return Reading(list(cuts), script=scripts.shape_of(document))
+            return FileFacts(list(cuts), script=scripts.shape_of(document))
         return None
 
-    def conclude(self, facts: Mapping[str, Reading | None], build: Build) -> Conclusions:
+    def conclude(self, facts: Mapping[str, FileFacts | None], build: Build) -> Conclusions:
         known = {path: each for path, each in facts.items() if each}
         shapes = {path: each.script for path, each in known.items() if each.script}
         scripts_by_page = {path: each.page for path, each in known.items() if each.page}
-        yield from pages.modules_run_as_classic(scripts_by_page, shapes, build.resolver)
-        yield from pages.empty_entries(scripts_by_page, shapes, build.resolver)
-        yield from _where_loaded({path: each.if_loaded for path, each in known.items() if each.if_loaded}, build)
+        yield from pages.modules_run_as_classic(scripts_by_page, shapes, build.site)
+        yield from pages.empty_entries(scripts_by_page, shapes, build.site)
+        yield from _where_loaded({path: each.if_loaded for path, each in known.items() if each.if_loaded}, build.graph)
 
 
-def _has_text(document: Document, resolver: Resolver) -> bool:
-    if any_file.packed_from(document, resolver):
+def _has_text(document: Document, site: BuildSite) -> bool:
+    if any_file.original_of(document, site):
         return False
     is_data = document.type in ("json", "svg") and document.size <= limits.TEXT_BYTES
     return is_data or document.type in ("js", "html", "css")
 
 
-def _where_loaded(problems_by_file: dict[str, list[Problem]], build: Build) -> Conclusions:
+def _where_loaded(problems_by_file: dict[str, list[Problem]], graph: LoadGraph) -> Conclusions:
     if not problems_by_file:
         return
     # With no page, a server's templates load the files.
-    starts = build.tree.pages or problems_by_file
-    loaded = set(build.reached_from(starts, lambda edge: edge.timing != "precache"))
+    starts = graph.files.pages or problems_by_file
+    loaded = set(graph.reached_from(starts, lambda edge: edge.timing != "precache"))
     for path, problems in problems_by_file.items():
         if path in loaded or is_hashed(path):
             yield from (problem._replace(path=path) for problem in problems)

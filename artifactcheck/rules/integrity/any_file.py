@@ -1,15 +1,16 @@
 """What can stand in the place of any file: a pointer, a server's error, or a packed copy of something else."""
 
+import hashlib
 import re
 
-from artifactcheck.graph.resolver import Resolver
+from artifactcheck.files.compression import ENCODINGS, decompress
+from artifactcheck.files.filetypes import extension_of
+from artifactcheck.languages.document import Document, shared
 from artifactcheck.model import limits
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.parse.document import Document, shared
 from artifactcheck.rules._base import Problem
-from artifactcheck.tree.filetypes import extension_of
-from artifactcheck.tree.packed import unpacks_to
+from artifactcheck.site.build_site import BuildSite
 
 _BOM = rb"(?:\xef\xbb\xbf)?"
 _LFS_POINTER = lazy_regex(_BOM + rb"version https://git-lfs\.github\.com/spec/v1\s")
@@ -25,21 +26,21 @@ _TEXTS = ("js", "css", "json", "svg")
 _FETCH_AGAIN = "a download saved an error page: fetch it again"
 
 
-def packed_from(document: Document, resolver: Resolver) -> str | None:
+def original_of(document: Document, site: BuildSite) -> str | None:
     """The shipped file of which this is a `.gz` or `.br` copy."""
     plain = document.path.rpartition(".")[0]
-    return plain if extension_of(document.path) in ("gz", "br") and plain in resolver.tree.sizes else None
+    return plain if extension_of(document.path) in ("gz", "br") and plain in site.files.sizes else None
 
 
 @shared
-def wrong_content(document: Document, resolver: Resolver) -> Problem | None:
+def wrong_content(document: Document, site: BuildSite) -> Problem | None:
     path = document.path
     if _LFS_POINTER.match(document.head()):
         advice = "fetch the real file before the build: `git lfs pull`, or `lfs: true` in the checkout step"
         return Problem(unhashed(path), f"{path} is a Git LFS pointer, not the file", advice)
-    if plain := packed_from(document, resolver):
+    if plain := original_of(document, site):
         is_macos_metadata = path.rpartition("/")[2].startswith("._")
-        if is_macos_metadata or unpacks_to(document, resolver.open(plain)):
+        if is_macos_metadata or _unpacks_to(document, site.open(plain)):
             return None
         advice = "compress as the last step of the build: servers send this copy in place of the file"
         return Problem(unhashed(path), f"{path} does not unpack to {plain}", advice)
@@ -55,3 +56,15 @@ def wrong_content(document: Document, resolver: Resolver) -> Problem | None:
         message = f"{path} is a storage service's error, {error['code'].decode()}, not the file"
         return Problem(unhashed(path), message, _FETCH_AGAIN)
     return None
+
+
+def _unpacks_to(copy: Document, original: Document) -> bool:
+    digest, size = hashlib.sha256(), 0
+    try:
+        for block in decompress(b"".join(copy.blocks()), ENCODINGS[extension_of(copy.path)]):
+            digest.update(block)
+            if (size := size + len(block)) > original.size:
+                return False
+    except ValueError:
+        return False
+    return digest.digest() == original.digest("sha256")

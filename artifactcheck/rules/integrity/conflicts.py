@@ -1,9 +1,9 @@
 """The markers that Git leaves where a merge was never finished."""
 
+from artifactcheck.languages.code_samples import code_samples
+from artifactcheck.languages.document import Document, covers, shared
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.parse.code_samples import code_samples
-from artifactcheck.parse.document import Document, covers, shared
 from artifactcheck.rules._base import Problem
 
 _OURS, _DIVIDER, _THEIRS = b"<" * 7, b"=" * 7, b">" * 7

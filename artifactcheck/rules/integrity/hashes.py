@@ -1,43 +1,47 @@
 """The `integrity` hashes of a page, held to the hashes that a file may have when a browser receives it."""
 
+import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
 
-from artifactcheck.graph.resolver import Resolver
-from artifactcheck.graph.targets import Target
+from artifactcheck.files.compression import unpacked
+from artifactcheck.graph.resolver import base_url_of, resolve
+from artifactcheck.languages.document import Document, Part
+from artifactcheck.languages.html.sri import comparable_hash, hash_source
+from artifactcheck.languages.jsontext import parse_or_unknown, strings_in
+from artifactcheck.model.errors import LimitError
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.links import Span
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.parse.csp.policies import comparable_hash
-from artifactcheck.parse.csp.refusals import hash_source
-from artifactcheck.parse.document import Document, Part
-from artifactcheck.parse.jsontext import parse_or_unknown, strings_in
-from artifactcheck.rules._base import Problem, Remarks, Unchecked
-from artifactcheck.tree.packed import unpacked_digest
+from artifactcheck.rules._base import Diagnostics, Problem, Unchecked
+from artifactcheck.site.build_site import BuildSite, Target
 
 _HASH = lazy_regex(r"(?i)(?<!\S)sha(?:256|384|512)-[\w+/-]+")  # sha384-oqVuAfXRKap7
 _URL_LIKE = lazy_regex(r"(?i)\.{0,2}/|https?:")  # /a.js, ../a.js, https://…; browsers pass over other keys
 
 
-def digests_of(path: str, algorithm: str, resolver: Resolver) -> Iterator[bytes]:
+def digests_of(path: str, algorithm: str, site: BuildSite) -> Iterator[bytes]:
     """Of its bytes, and then, if it ships packed, of what they unpack to."""
-    yield resolver.digest_of(path, algorithm)
-    if digest := unpacked_digest(resolver.open(path), algorithm):
-        yield digest
+    yield site.digest_of(path, algorithm)
+    with suppress(LimitError):
+        content, encoding = unpacked(site.open(path).raw)
+        if encoding:
+            yield hashlib.new(algorithm, content).digest()
 
 
-def outdated_in_page(document: Document, resolver: Resolver) -> Remarks:
+def outdated_in_page(document: Document, site: BuildSite) -> Diagnostics:
     if document.page is None:
         return
     for offset, tag in document.page.tags:
         if "integrity" in tag.attributes and tag.name in ("script", "link") and tag.links:
-            target, span = resolver.resolve(document, tag.links[0]), (offset, offset + tag.size)
-            yield from _compared(tag.attributes["integrity"], target, span, "the `integrity=` hash", resolver)
+            target, span = resolve(document, tag.links[0], site), (offset, offset + tag.size)
+            yield from _compared(tag.attributes["integrity"], target, span, "the `integrity=` hash", site)
     for part in document.parts:
         if part.language == "importmap":
-            yield from _outdated_in_import_map(part, resolver.folder_of(document), resolver)
+            yield from _outdated_in_import_map(part, base_url_of(document, site), site)
 
 
-def _outdated_in_import_map(part: Part, folder: str, resolver: Resolver) -> Remarks:
+def _outdated_in_import_map(part: Part, folder: str, site: BuildSite) -> Diagnostics:
     import_map = parse_or_unknown(part.text)
     table = import_map.get("integrity") if isinstance(import_map, dict) else None
     if not isinstance(table, dict):
@@ -45,18 +49,18 @@ def _outdated_in_import_map(part: Part, folder: str, resolver: Resolver) -> Rema
     spans = dict(strings_in(part.text, table.values()))
     for url, listed in table.items():
         if isinstance(listed, str) and _URL_LIKE.match(url):
-            target, span = resolver.resolve_from(folder, url), part.in_file(*spans.get(listed, (0, 0)))
-            yield from _compared(listed, target, span, "the import map's `integrity` hash", resolver)
+            target, span = site.resolve_from(folder, url), part.in_file(*spans.get(listed, (0, 0)))
+            yield from _compared(listed, target, span, "the import map's `integrity` hash", site)
 
 
-def _compared(listed: str, target: Target, span: Span, what: str, resolver: Resolver) -> Remarks:
+def _compared(listed: str, target: Target, span: Span, what: str, site: BuildSite) -> Diagnostics:
     hashes = set(map(comparable_hash, _HASH.findall(listed)))
-    if not hashes or target.path not in resolver.tree.sizes:
+    if not hashes or target.path not in site.files.sizes:
         yield Unchecked("`integrity=` attribute", "with no hash, or for a file outside the build", span)
         return
     strongest = max(hashes).partition("-")[0]
     actual = ""
-    for digest in digests_of(target.path, strongest, resolver):
+    for digest in digests_of(target.path, strongest, site):
         actual = hash_source(strongest, digest)
         if comparable_hash(actual) in hashes:
             return

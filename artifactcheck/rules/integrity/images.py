@@ -4,9 +4,9 @@ import codecs
 import re
 from collections.abc import Iterator
 
+from artifactcheck.languages.document import Document
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.parse.document import Document
 from artifactcheck.rules._base import Problem
 
 _REPLACEMENT = "\ufffd".encode()  # what a decoder puts for a byte that is no UTF-8

@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from artifactcheck.graph.resolver import Resolver
+from artifactcheck.graph.resolver import base_url_of
+from artifactcheck.languages.document import Document, Part, covers, shared
+from artifactcheck.languages.html.attributes import JAVASCRIPT_TYPE
+from artifactcheck.languages.html.tags import Tag
+from artifactcheck.languages.js.module_syntax import first_module_syntax
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.parse.attributes import JAVASCRIPT_TYPE
-from artifactcheck.parse.document import Document, Part, covers, shared
-from artifactcheck.parse.js.module_syntax import first_module_syntax
-from artifactcheck.parse.tags import Tag
-from artifactcheck.rules._base import Problem, Remarks, Unchecked
+from artifactcheck.rules._base import Diagnostics, Problem, Unchecked
 from artifactcheck.rules.integrity.scripts import Shape
+from artifactcheck.site.build_site import BuildSite
 
 _CONTENT_TAGS = rb"h[1-6]|p|a|li|article|table|form"
 _CONTENT_OR_NOSCRIPT = lazy_regex(rb"(?i)<(?P<name>%s|/?noscript)[\s>]" % _CONTENT_TAGS)  # <h1>, </noscript>
@@ -51,12 +52,12 @@ def _script_tags(document: Document) -> list[_ScriptTag]:
     return found
 
 
-def scripts_of(document: Document, resolver: Resolver) -> Scripts:
-    folder = resolver.folder_of(document)
+def scripts_of(document: Document, site: BuildSite) -> Scripts:
+    folder = base_url_of(document, site)
     files, classic, has_others = [], [], False
     for script in _script_tags(document):
         url = script.tag.attributes.get("src", "").strip()
-        target = resolver.resolve_from(folder, url)
+        target = site.resolve_from(folder, url)
         if target.state == "found":
             files.append(target.path)
             if script.is_classic:
@@ -77,17 +78,17 @@ def modules_run_inline(document: Document) -> Iterator[Problem]:
             yield Problem(unhashed(document.path), message, advice, part.in_file(*syntax.span))
 
 
-def modules_run_as_classic(pages: Mapping[str, Scripts], shapes: Mapping[str, Shape], resolver: Resolver) -> Remarks:
+def modules_run_as_classic(pages: Mapping[str, Scripts], shapes: Mapping[str, Shape], site: BuildSite) -> Diagnostics:
     first_pages = {path: page for page in reversed(list(pages)) for path in pages[page].classic}
     for path, page in first_pages.items():
         if path not in shapes or not shapes[path].may_be_module:
             continue
-        if syntax := first_module_syntax(resolver.open(path).parts[0].script):
+        if syntax := first_module_syntax(site.open(path).parts[0].script):
             message = f"{path} holds `{syntax.name}`, but {page} loads it as a classic script, so none of it runs"
             yield Problem(unhashed(path), message, _AS_A_MODULE, syntax.span, path)
 
 
-def empty_entries(pages: Mapping[str, Scripts], shapes: Mapping[str, Shape], resolver: Resolver) -> Remarks:
+def empty_entries(pages: Mapping[str, Scripts], shapes: Mapping[str, Shape], site: BuildSite) -> Diagnostics:
     """An entry that imports only styles is empty too, so a page that shows something without it is no fault."""
     blank = {path for path, shape in shapes.items() if shape.is_blank}
     needed_by: dict[str, str | None] = {}  # for each empty entry, the first page that is blank without it
@@ -95,7 +96,7 @@ def empty_entries(pages: Mapping[str, Scripts], shapes: Mapping[str, Shape], res
         if scripts.files and not scripts.has_others and blank.issuperset(scripts.files):
             entry = scripts.files[-1]
             if not needed_by.get(entry):
-                needed_by[entry] = None if _has_content(resolver.open(page)) else page
+                needed_by[entry] = None if _has_content(site.open(page)) else page
     for path, needer in needed_by.items():
         if needer is None:
             yield Unchecked("empty script", "of a page that has content of its own, and may need none", path=path)

@@ -1,44 +1,43 @@
 """The hashes by which a service worker knows the files that it caches."""
 
-from artifactcheck.extract.bundlers import angular, workbox
-from artifactcheck.extract.links import bundlers_by_part
-from artifactcheck.graph.resolver import Resolver
-from artifactcheck.graph.targets import Target
+from artifactcheck.graph.bundlers import angular, bundlers_by_part, workbox
+from artifactcheck.graph.resolver import base_url_of, resolve
+from artifactcheck.languages.document import Document
+from artifactcheck.languages.jsontext import parse_or_unknown, strings_in
 from artifactcheck.model.hashes import is_hashed, unhashed
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.parse.document import Document
-from artifactcheck.parse.jsontext import parse_or_unknown, strings_in
-from artifactcheck.rules._base import Problem, Remarks, Unchecked
+from artifactcheck.rules._base import Diagnostics, Problem, Unchecked
 from artifactcheck.rules.integrity.hashes import digests_of
+from artifactcheck.site.build_site import BuildSite, Target
 
 _MD5 = lazy_regex(r"[0-9a-f]{32}")
 
 
-def outdated_entries(document: Document, resolver: Resolver) -> Remarks:
+def outdated_entries(document: Document, site: BuildSite) -> Diagnostics:
     if document.path.rpartition("/")[2] == angular.FILE_NAME:
-        return _of_angular(document, resolver)
+        return _of_angular(document, site)
     if document.type == "js" and workbox in bundlers_by_part(document)[document.parts[0]]:
-        return _of_workbox(document, resolver)
+        return _of_workbox(document, site)
     return ()
 
 
-def _is_readable(target: Target, resolver: Resolver) -> bool:
-    return target.state == "found" and target.path in resolver.tree.sizes
+def _is_readable(target: Target, site: BuildSite) -> bool:
+    return target.state == "found" and target.path in site.files.sizes
 
 
-def _fits(path: str, algorithm: str, listed: str, resolver: Resolver) -> bool:
-    return any(digest.hex() == listed.lower() for digest in digests_of(path, algorithm, resolver))
+def _fits(path: str, algorithm: str, listed: str, site: BuildSite) -> bool:
+    return any(digest.hex() == listed.lower() for digest in digests_of(path, algorithm, site))
 
 
-def _of_workbox(worker: Document, resolver: Resolver) -> Remarks:
+def _of_workbox(worker: Document, site: BuildSite) -> Diagnostics:
     """A revision may be any string. Only where one is its file's MD5 are the others taken to be meant so."""
     outdated, has_match = [], False
     for link, revision in workbox.precache_list(worker.parts[0]):
         # Not as a page: the revision of a route may be that of its templates.
-        target = resolver.resolve(worker, link._replace(destination="fetch"))
-        if not revision or not _MD5.fullmatch(revision) or not _is_readable(target, resolver):
+        target = resolve(worker, link._replace(destination="fetch"), site)
+        if not revision or not _MD5.fullmatch(revision) or not _is_readable(target, site):
             continue
-        if _fits(target.path, "md5", revision, resolver):
+        if _fits(target.path, "md5", revision, site):
             has_match = True
         elif not is_hashed(target.path):  # a new name renews the cache anyway
             outdated.append((target.path, link.evidence))
@@ -50,17 +49,17 @@ def _of_workbox(worker: Document, resolver: Resolver) -> Remarks:
         yield Problem(unhashed(path), message, "write the service worker after the last step that changes files", span)
 
 
-def _of_angular(document: Document, resolver: Resolver) -> Remarks:
+def _of_angular(document: Document, site: BuildSite) -> Diagnostics:
     manifest = parse_or_unknown(document.text)
     table = manifest.get("hashTable") if isinstance(manifest, dict) else None
     if not isinstance(table, dict):
         yield Unchecked("precache list", "with no `hashTable` that can be read")
         return
-    folder, spans = resolver.folder_of(document), dict(strings_in(document.text, table.values()))
+    folder, spans = base_url_of(document, site), dict(strings_in(document.text, table.values()))
     for url, listed in table.items():
-        target = resolver.resolve_from(folder, url)
+        target = site.resolve_from(folder, url)
         path = target.path
-        if isinstance(listed, str) and _is_readable(target, resolver) and not _fits(path, "sha1", listed, resolver):
+        if isinstance(listed, str) and _is_readable(target, site) and not _fits(path, "sha1", listed, site):
             message = f"the hash of {path} in {document.path} is outdated, so the service worker refuses this version"
             advice = "run `ngsw-config` again after the last step that changes files"
             yield Problem(unhashed(path), message, advice, spans.get(listed))

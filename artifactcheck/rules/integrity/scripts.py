@@ -3,14 +3,26 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from artifactcheck.graph.links import links_in
+from artifactcheck.graph.resolver import resolve
+from artifactcheck.languages.data_urls import data_urls
+from artifactcheck.languages.document import Document
+from artifactcheck.languages.js.endings import ends_with_exports, unfinished
+from artifactcheck.languages.js.module_syntax import first_module_syntax
 from artifactcheck.model.hashes import unhashed
-from artifactcheck.parse.document import Document
-from artifactcheck.parse.js.endings import ends_with_exports, unfinished
-from artifactcheck.parse.js.module_syntax import first_module_syntax
+from artifactcheck.model.links import CODE
+from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.rules._base import Problem
 from artifactcheck.rules.integrity import conflicts
+from artifactcheck.site.build_site import BuildSite
 
 _SHOWN = 30  # bytes of the end
+
+_TYPESCRIPT = lazy_regex(r"(?i)(?<!\.d)\.[cm]?tsx?\Z")  # a.ts, a.mts, a.tsx, but not a.d.ts
+_TYPESCRIPT_TYPES = ("video/mp2t", "video/vnd.dlna.mpeg-tts", "text/typescript", "application/typescript")
+_COMPILE_IT = (
+    "write `new Worker(new URL('./w.ts', import.meta.url))` as one expression, so that the bundler compiles it"
+)
 
 
 class Shape(NamedTuple):
@@ -38,3 +50,18 @@ def cut_short(document: Document) -> Iterator[Problem]:
     message = f"{document.path} is cut short: it ends {how}, so none of it runs"
     advice = "build it again, and look for a full disk, or a copy that began before the build had ended"
     yield Problem(unhashed(document.path), message, advice, (start, end))
+
+
+def uncompiled(document: Document, site: BuildSite) -> Iterator[Problem]:
+    """`.ts` is also a video format, whose bytes are no text."""
+    for inlined in data_urls(document):
+        if inlined.media_type in _TYPESCRIPT_TYPES and inlined.content and b"\0" not in inlined.content:
+            message = "uncompiled TypeScript is inlined as a data: URL"
+            yield Problem(unhashed(document.path), message, _COMPILE_IT, (inlined.start, inlined.end))
+    for link in links_in(document):
+        may_be_code = link.destination in CODE or (link.destination == "unknown" and link.against == "file")
+        if not may_be_code or not link.url or "ts" not in link.url.lower():
+            continue
+        path = resolve(document, link, site).path
+        if _TYPESCRIPT.search(path) and path in site.files.sizes and b"\0" not in site.open(path).head():
+            yield Problem(unhashed(path), f"{path} is uncompiled TypeScript", _COMPILE_IT, link.evidence)

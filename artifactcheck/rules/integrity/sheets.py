@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from artifactcheck.graph.resolver import Resolver
+from artifactcheck.graph.resolver import base_url_of
+from artifactcheck.languages.css import Head, Sheet
+from artifactcheck.languages.document import Document, Part
+from artifactcheck.languages.prefilter import RareSearch
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.links import Span
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.parse.css import Head, Sheet
-from artifactcheck.parse.document import Document, Part
-from artifactcheck.parse.sieve import RareSearch
 from artifactcheck.rules._base import Problem
+from artifactcheck.site.build_site import BuildSite
 
 _BOM = "\ufeff".encode()
 _HINT = RareSearch(r"(?i)@(?:import|tailwind|apply|theme)\b|\x{feff}")
@@ -38,12 +39,12 @@ _MOVE_IT = "move it to the top of the sheet; if sheets are joined, put the one w
 _STRIP_IT = "save the source without a byte order mark; Sass writes one unless its `charset` option is off"
 
 
-def faults_in(document: Document, resolver: Resolver) -> Iterator[Problem]:
+def faults_in(document: Document, site: BuildSite) -> Iterator[Problem]:
     """In a sheet, or in the `<style>` elements of a page."""
     if not any(document.spans(_HINT)):
         return
     for part in _sheets_of(document):
-        for message, advice, span in _faults(part.sheet, resolver.folder_of(document), resolver):
+        for message, advice, span in _faults(part.sheet, base_url_of(document, site), site):
             said = f"{document.path} {message}"
             yield Problem(unhashed(document.path), said, advice, part.in_file(*span), cause=message)
 
@@ -59,7 +60,7 @@ def _sheets_of(document: Document) -> Iterator[Part]:
             yield part
 
 
-def _faults(sheet: Sheet, folder: str, resolver: Resolver) -> Iterator[tuple[str, str, Span]]:
+def _faults(sheet: Sheet, folder: str, site: BuildSite) -> Iterator[tuple[str, str, Span]]:
     """Each as its message, its remedy and its place."""
     text, imports = sheet.text, _Imports(sheet.text)
     last_hint = max((start for start, _ in _HINT.spans(text)), default=-1)
@@ -73,7 +74,7 @@ def _faults(sheet: Sheet, folder: str, resolver: Resolver) -> Iterator[tuple[str
             # It becomes the start of a selector, which runs on to the next block.
             if (head.depth == 0 and head.start < last_block) or head.has_block or b"@import" in text[slice(*span)]:
                 yield "has a byte order mark before a rule, so browsers drop that rule", _STRIP_IT, span
-        elif directive := _tailwind_directive(text, head, folder, resolver):
+        elif directive := _tailwind_directive(text, head, folder, site):
             if not is_uncompiled:
                 yield f"holds an uncompiled `{directive}`, so Tailwind's styles are missing", _COMPILE_IT, span
             is_uncompiled = True
@@ -81,14 +82,14 @@ def _faults(sheet: Sheet, folder: str, resolver: Resolver) -> Iterator[tuple[str
             yield "has an `@import` after a rule, so browsers never load that sheet", _MOVE_IT, span
 
 
-def _tailwind_directive(text: bytes, head: Head, folder: str, resolver: Resolver) -> str | None:
+def _tailwind_directive(text: bytes, head: Head, folder: str, site: BuildSite) -> str | None:
     found = _TAILWIND.match(text, head.start, head.end)
     if not found:
         return None
     if found["directive"]:
         return found["directive"].decode()
     url = found["url"].decode()
-    return None if resolver.resolve_from(folder, url).state == "found" else f'@import "{url}"'
+    return None if site.resolve_from(folder, url).state == "found" else f'@import "{url}"'
 
 
 class _Imports:

@@ -1,0 +1,147 @@
+"""What a page prints, throws and is refused."""
+
+from contextlib import suppress
+from typing import Generic, TypeVar
+
+from playwright.async_api import CDPSession, ConsoleMessage, Dialog, Error, Page, WebError
+
+from artifactcheck.browser.origin import Message, frames_of, place_of, without_origin
+from artifactcheck.files.filetypes import type_of
+from artifactcheck.model.observations import ConsoleLine, Place, Thrown, Violation
+from artifactcheck.model.regexes import lazy_regex
+from artifactcheck.site import Site
+
+MOST_ENTRIES = 500
+_LONGEST_TEXT = 10_000
+_ORIGIN = r"[^\s/]+(?://[^\s/]+)?"  # https://a.example, or null
+_OBJECT_URL = lazy_regex(rf"blob:{_ORIGIN}/[0-9a-f-]{{36}}")  # blob:https://a.example/UUID, new on each run
+_UNCAUGHT = lazy_regex(r"^Uncaught (?:\(in promise\) )?")
+_BLOCKED = {
+    "kInlineViolation": "inline",
+    "kEvalViolation": "eval",
+    "kWasmEvalViolation": "wasm-eval",
+    "kTrustedTypesSinkViolation": "trusted-types",
+    "kTrustedTypesPolicyViolation": "trusted-types",
+}
+Entry = TypeVar("Entry")
+
+
+def steady(text: str) -> str:
+    """The same on every run. A long text is cut between words, since half a secret would not be redacted."""
+    if len(text) > _LONGEST_TEXT:
+        text = text[:_LONGEST_TEXT].rpartition(" ")[0] + " …"
+    return without_origin(_OBJECT_URL.sub("blob:", text)).encode(errors="replace").decode()
+
+
+def _described(value: Message) -> str:
+    """What was thrown, which need not be an Error."""
+    if value.get("subtype") != "error" and "preview" in value:
+        fields = (f"{field['name']}: {field.get('value', '')}" for field in value["preview"]["properties"])
+        return f"{value.get('description', '')} {{{', '.join(fields)}}}"
+    return str(value.get("description", value.get("value", "undefined"))).partition("\n    at ")[0]
+
+
+def _is_nowhere(stack: tuple[Place, ...]) -> bool:
+    """Chromium gives the start of the page for an error whose place it does not know."""
+    if len(stack) != 1:
+        return False
+    path, line, column = stack[0]
+    return type_of(path) == "html" and (line, column) == (1, 1)
+
+
+class _Entries(Generic[Entry]):
+    """In order, with no repeats, up to a limit."""
+
+    def __init__(self) -> None:
+        self.kept: dict[Entry, None] = {}
+        self.is_overflowed = False
+
+    def add(self, entry: Entry) -> None:
+        if len(self.kept) < MOST_ENTRIES:
+            self.kept[entry] = None
+        elif entry not in self.kept:
+            self.is_overflowed = True
+
+
+class ConsoleLog:
+    def __init__(self, site: Site, signal: str) -> None:
+        self._site, self._signal = site, signal
+        self.has_signal = not signal
+        self.console = _Entries[ConsoleLine]()
+        self.violations = _Entries[Violation]()
+        self.dialogs = _Entries[str]()
+        self.downloads = _Entries[str]()
+        self._errors = _Entries[Thrown]()
+        self._unhandled: dict[int, Thrown] = {}
+        self._errors_anywhere = _Entries[tuple[str, Thrown]]()
+
+    async def watch(self, page: Page, session: CDPSession) -> None:
+        page.context.on("console", self._on_console)
+        page.context.on("dialog", self._on_dialog)
+        page.context.on("weberror", self._on_error_anywhere)
+        page.on("download", lambda download: self.downloads.add(steady(download.url)))
+        session.on("Runtime.exceptionThrown", self._on_error)
+        session.on("Runtime.exceptionRevoked", self._on_late_catch)
+        session.on("Audits.issueAdded", self._on_issue)
+        await session.send("Runtime.enable")
+        await session.send("Audits.enable")
+
+    def _on_console(self, message: ConsoleMessage) -> None:
+        if message.args:
+            self.has_signal |= self._signal in message.text
+            self.console.add(ConsoleLine(message.type, steady(message.text)))
+        elif message.type == "error" and not message.text.startswith("Failed to load resource"):
+            self.console.add(ConsoleLine("browser", steady(message.text)))
+
+    async def _on_dialog(self, dialog: Dialog) -> None:
+        self.dialogs.add(steady(f"{dialog.type}: {dialog.message}"))
+        with suppress(Error):  # its page has gone
+            await dialog.dismiss()
+
+    def _on_error(self, event: Message) -> None:
+        details = event["exceptionDetails"]
+        message = _described(details["exception"]) if "exception" in details else details["text"]
+        stack = frames_of(self._site, details.get("stackTrace"), details)
+        thrown = Thrown(steady(_UNCAUGHT.sub("", message)), () if _is_nowhere(stack) else stack)
+        self._errors.add(thrown)
+        if thrown in self._errors.kept:
+            self._unhandled[details["exceptionId"]] = thrown
+
+    def _on_late_catch(self, event: Message) -> None:
+        self._unhandled.pop(event["exceptionId"], None)
+
+    def _on_error_anywhere(self, event: WebError) -> None:
+        """Only Playwright hears a worker, but it knows less: no place of a syntax error, no late `catch`."""
+        error, at = event.error, event.location
+        place = place_of(self._site, at["url"], at["line"], at["column"])
+        message = f"{error.name}: {error.message}" if error.name else error.message
+        self._errors_anywhere.add((steady(error.message), Thrown(steady(message), (place,) if place else ())))
+
+    def _on_issue(self, event: Message) -> None:
+        details = event["issue"]["details"].get("contentSecurityPolicyIssueDetails")
+        if details is None or details["isReportOnly"]:
+            return
+        blocked = _BLOCKED.get(details["contentSecurityPolicyViolationType"]) or details.get("blockedURL", "")
+        places = frames_of(self._site, None, details.get("sourceCodeLocation", {}))
+        self.violations.add(Violation(details["violatedDirective"], steady(blocked), places[0] if places else None))
+
+    def thrown(self) -> tuple[Thrown, ...]:
+        errors = set(self._unhandled.values())
+        errors.update(thrown for message, thrown in self._errors_anywhere.kept if not self._is_known(message, thrown))
+        return tuple(sorted(errors))
+
+    def _is_known(self, message: str, thrown: Thrown) -> bool:
+        """Whether the page's own session has told of an error that Playwright heard."""
+        if thrown.place:
+            return any(thrown.place == known.place for known in self._errors.kept)
+        return any(message in known.message for known in self._errors.kept)
+
+    def overflowed(self) -> list[str]:
+        flags = {
+            "thrown": self._errors.is_overflowed or self._errors_anywhere.is_overflowed,
+            "violations": self.violations.is_overflowed,
+            "console": self.console.is_overflowed,
+            "dialogs": self.dialogs.is_overflowed,
+            "downloads": self.downloads.is_overflowed,
+        }
+        return [name for name, is_overflowed in flags.items() if is_overflowed]

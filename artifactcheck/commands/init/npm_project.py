@@ -1,0 +1,111 @@
+"""What the npm package around a build tells `init`."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from artifactcheck.files.contents import as_text
+from artifactcheck.files.walk import up_to_git_root
+from artifactcheck.languages import jsontext
+from artifactcheck.model.errors import ArtifactCheckError
+
+_LOCK_FILES = {
+    "pnpm-lock.yaml": "pnpm",
+    "yarn.lock": "yarn",
+    "bun.lock": "bun",
+    "bun.lockb": "bun",
+    "package-lock.json": "npm",
+}
+_BUNDLERS = "vite webpack rspack rsbuild rollup rolldown postcss tailwind babel"
+_FRAMEWORKS = "next nuxt svelte astro vue craco remix react-router"
+_CONFIGURATION = (
+    *(f"{tool}.config.*" for tool in f"{_BUNDLERS} {_FRAMEWORKS}".split()),
+    *"webpack.prod.* angular.json ngsw-config.json tsconfig*.json .parcelrc .babelrc .browserslistrc".split(),
+)
+_SOURCES = ("src/", "app/", "pages/", "components/", "lib/", "public/", "static/", "index.html")
+
+
+def relative(path: Path, start: Path) -> str:
+    return Path(os.path.relpath(path, start)).as_posix()
+
+
+def _manifest(folder: Path) -> dict[str, object]:
+    path = folder / "package.json"
+    try:
+        manifest = jsontext.parse(as_text(path.read_bytes())) if path.is_file() else {}
+    except ValueError as error:
+        raise ArtifactCheckError(f"{relative(path, Path())} is not JSON: {error}") from None
+    return manifest if isinstance(manifest, dict) else {}
+
+
+def _holds_a_file(path: Path) -> bool:
+    return path.is_file() or any(each.is_file() for each in path.rglob("*"))
+
+
+def _lock_files(folder: Path) -> list[str]:
+    return [name for name in _LOCK_FILES if (folder / name).is_file()]
+
+
+def _manager(folder: Path) -> str:
+    """A workspace's packages use the manager of its root."""
+    for each in up_to_git_root(folder):
+        declared = str(_manifest(each).get("packageManager")).partition("@")[0]
+        if declared in _LOCK_FILES.values():
+            return declared
+        if locks := _lock_files(each):
+            return _LOCK_FILES[locks[0]]
+    return "npm"
+
+
+class NpmProject(NamedTuple):
+    folder: Path
+    manager: str | None  # None if there is no `build` script
+
+    @classmethod
+    def around(cls, dist: Path) -> "NpmProject":
+        for folder in up_to_git_root(dist.parent):
+            scripts = _manifest(folder).get("scripts")
+            if isinstance(scripts, dict) and "build" in scripts:
+                return cls(folder, _manager(folder))
+        return cls(dist.parent, None)
+
+    def build_script(self) -> str:
+        scripts = _manifest(self.folder).get("scripts")
+        return str(scripts.get("build", "")).strip() if isinstance(scripts, dict) else ""
+
+    def command(self, start: Path) -> str:
+        if not self.manager:
+            return ""
+        build = f"{self.manager} run build"
+        return build if self.folder == start else f"cd {shlex.quote(relative(self.folder, start))} && {build}"
+
+    def sources(self, dist: Path, start: Path) -> list[str]:
+        patterns = []
+        for name in _SOURCES:
+            path = self.folder / name
+            if not dist.is_relative_to(path) and _holds_a_file(path):
+                slash = "/" if name.endswith("/") else ""
+                patterns.append(relative(path, start) + slash)
+        return [*patterns, *self._settings(start)]
+
+    def _settings(self, start: Path) -> Iterator[str]:
+        """One pattern for each folder, so that a dotenv file which only some machines have is no missing source."""
+        for folder in up_to_git_root(self.folder):
+            locks = _lock_files(folder)
+            names = self._own_settings() if folder == self.folder else locks
+            if names:
+                choices = "{" + ",".join(names) + "}" if len(names) > 1 else names[0]
+                yield f"{relative(folder, start)}/{choices}"
+            if locks or not self.manager:  # only a workspace's lock file lies further up
+                return
+
+    def _own_settings(self) -> list[str]:
+        names = [name for name in _CONFIGURATION if any(self.folder.glob(name))] + _lock_files(self.folder)
+        if names or any(each.suffix != ".local" for each in self.folder.glob(".env*")):
+            names.append(".env*")
+        return names
+
+    def dotenv_text(self) -> bytes:
+        return b"\n".join(as_text(path.read_bytes()) for path in sorted(self.folder.glob(".env*")) if path.is_file())

@@ -1,0 +1,160 @@
+"""Whether a build is, byte for byte, the one that a receipt says passed."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from artifactcheck.files.archives import FOLDER_OR_ARCHIVE, is_archive
+from artifactcheck.model.built_in import FOLDER
+from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.model.snapshot import Change, Digests, Snapshot
+from artifactcheck.model.wording import counted
+from artifactcheck.policy.discovery import nearest_policy
+from artifactcheck.policy.tables import Source
+from artifactcheck.project.freshness import listed_sources
+from artifactcheck.project.git import workspace_root
+from artifactcheck.reports._escaping import json_text, safe_line
+from artifactcheck.reports.json import VERSION
+from artifactcheck.reports.receipt.digests import all_files, digest_of, source_digests
+from artifactcheck.reports.receipt.reading import Receipt, StoredSources, read_receipt
+
+_OBJECTIONS = {
+    "OK": "",
+    "FAILED": "is of a build that broke its policy",
+    "PARTIAL": "is of a partial run, which left rules out",
+}
+
+
+class Difference(NamedTuple):
+    part: str  # "build" or "sources"
+    change: Change
+    path: str
+
+
+class Verification(NamedTuple):
+    build: str
+    receipt: str
+    objection: str  # why the receipt vouches for no build at all
+    differences: list[Difference]
+    notes: list[str]
+    files: int = 0
+    sources: int = 0
+    passed: str = ""  # which policy, and when
+
+    @property
+    def ok(self) -> bool:
+        return not self.objection and not self.differences
+
+
+def verify_build(build: Path, stored: Path, with_sources: bool, policy: Path | None) -> Verification:
+    build_name, receipt_name = build.as_posix(), stored.as_posix()
+    if not os.path.exists(build):
+        raise ArtifactCheckError(f"the build {build_name} does not exist")
+    if not build.is_dir() and not is_archive(build):
+        advice = "Name the build, then the receipt."
+        raise ArtifactCheckError(f"the build {build_name} is not {FOLDER_OR_ARCHIVE}", advice)
+    if (receipt := read_receipt(stored)) is None:
+        return Verification(build_name, receipt_name, "is of a run that had no verdict", [], [])
+    shipped = _snapshot_of(build, receipt.files)
+    differences = [Difference("build", *each) for each in shipped.changes_since(receipt.snapshot)]
+    objection = _OBJECTIONS[receipt.verdict]
+    sources: Digests = {}
+    notes: list[str] = []
+    if with_sources and not objection:
+        if receipt.sources is None:
+            raise ArtifactCheckError(
+                f"--sources would compare nothing: {receipt_name} lists no sources",
+                "Set build.sources in the policy, and write the receipt where all of them are present.",
+            )
+        home = _policy_folder(receipt, build, policy)
+        sources = _todays_sources(receipt.sources, home, build, stored)
+        differences += (
+            Difference("sources", *each) for each in Snapshot(sources).changes_since(Snapshot(receipt.sources.files))
+        )
+        notes += _notes(receipt, receipt.sources, home)
+    passed = f"{receipt.policy.name} at {receipt.made}"
+    return Verification(
+        build_name, receipt_name, objection, differences, notes, len(shipped.digests), len(sources), passed
+    )
+
+
+def _snapshot_of(build: Path, expected: Digests) -> Snapshot:
+    files = all_files(build)
+    # An archive's single top folder may be a part of the build, as in one that holds only assets/.
+    top = f"{files.folder.name}/"
+    if files.is_archive and all(path.startswith(top) for path in expected) and expected.keys().isdisjoint(files.sizes):
+        files = all_files(build, enter=False)
+    return Snapshot({path: digest_of(files.folder / path) for path in files.sizes})
+
+
+def _policy_folder(receipt: Receipt, build: Path, named: Path | None) -> Path:
+    """Where the paths of the sources start, in a checkout that may lie elsewhere than the receipt's did."""
+    candidates = [named] if named else [workspace_root() / (receipt.policy.path or ""), nearest_policy(build)]
+    for path in candidates:
+        if os.path.isfile(path) and path.parent != FOLDER:
+            return Path(os.path.abspath(path)).parent
+    raise ArtifactCheckError(
+        f"--sources starts at the policy, and {named.as_posix() if named else receipt.policy.path} is not here",
+        "Run it in a checkout of the project, or name the policy's file with -p.",
+    )
+
+
+def _todays_sources(stored: StoredSources, home: Path, build: Path, receipt: Path) -> Digests:
+    patterns = [Source(home / each.folder, each.pattern) for each in stored.patterns]
+    left_out = [build, receipt, *(home / path for path in stored.left_out)]
+    return source_digests(listed_sources(patterns, build).files, left_out, home)
+
+
+def _notes(receipt: Receipt, sources: StoredSources, home: Path) -> Iterator[str]:
+    if not sources.times_compared:
+        yield "the check compared no file times, so the build may be older than the sources that the receipt lists"
+    for name, digest in receipt.policy.files.items():
+        if os.path.isfile(home / name) and digest_of(home / name) != digest:
+            yield f"the policy {name} has changed since the check"
+
+
+def _row(difference: Difference) -> str:
+    part, change, path = difference
+    return f"{change:7}  {path}" + ("  (source)" if part == "sources" else "")
+
+
+def _conclusion(result: Verification) -> str:
+    if result.objection:
+        return f"{result.receipt} {result.objection}; only a pass of a whole policy verifies"
+    parts = [each.part for each in result.differences]
+    in_sources = counted(parts.count("sources"), "source")
+    if "build" in parts:
+        count = counted(parts.count("build"), "file")
+        if "sources" in parts:
+            count += f" and {in_sources}"
+        return f"{result.build} is not the build that passed: it differs from {result.receipt} in {count}"
+    if parts:
+        return f"{result.build} passed, but today's checkout differs from {result.receipt} in {in_sources}; build again"
+    compared = counted(result.files, "file")
+    if result.sources:
+        compared += f", {counted(result.sources, 'source')}"
+    return f"{result.build} is the build that passed {result.passed} ({compared})"
+
+
+def as_text(result: Verification) -> str:
+    lines = [*map(_row, result.differences), *(f"note: {note}" for note in result.notes)]
+    verdict = f"artifactcheck: {'OK' if result.ok else 'FAILED'}: {safe_line(_conclusion(result))}"
+    return "\n".join([*map(safe_line, lines), verdict]) + "\n"
+
+
+def as_json(result: Verification) -> str:
+    return json_text(
+        {
+            "version": VERSION,
+            "ok": result.ok,
+            "dist": result.build,
+            "receipt": result.receipt,
+            "summary": _conclusion(result),
+            "notes": result.notes,
+            "differences": [each._asdict() for each in result.differences],
+        }
+    )
+
+
+VERIFY_VIEWS = {"text": as_text, "json": as_json}

@@ -1,1 +1,0 @@
-"""The first policy of a project, from what its build and its package.json say."""

@@ -1,0 +1,1 @@
+"""A build's files: folders, archives, text, compression and globs."""

@@ -1,0 +1,147 @@
+"""The bytes and the text of one file."""
+
+import codecs
+import hashlib
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import brotli
+import webencodings
+
+from artifactcheck.files.compression import GZIP_SIGNATURE, Encoding, decompress, unpacked, up_to
+from artifactcheck.files.filetypes import TEXT_TYPES, extension_of, type_of
+from artifactcheck.model import limits
+from artifactcheck.model.errors import ArtifactCheckError, LimitError
+from artifactcheck.model.regexes import lazy_regex
+
+Measure = Literal["raw", "gzip", "brotli"]
+GZIP_LEVEL = 9
+BROTLI_QUALITY = 11
+_ARCHIVES = ("gz", "br", "tgz", "zst")  # a download, or the copy of a file that is read in its place
+_HEAD = 2048
+_DECLARES_ANOTHER = lazy_regex(rb"""(?:charset|encoding)\s*=\s*+["']?+(?!utf-?8)""")  # charset="latin1"
+_SMALL = 64 * 1024
+_BLOCK = 4 * limits.MIB
+
+_SAMPLE = 1024
+# All but white space and the escape of a coloured log. They are a tenth of random bytes.
+_CONTROLS = bytes(byte for byte in range(32) if byte not in b"\t\n\v\f\r\x1b")
+_MOST_CONTROLS = 0.02
+
+
+def as_text(raw: bytes, encoding: str = "utf-8") -> bytes:
+    """UTF-8 with LF line ends, which is what every reader searches and counts its offsets in. A BOM wins."""
+    # In pieces, since one emoji makes a whole string four times as large.
+    pieces, _ = webencodings.iter_decode((raw[at : at + _SMALL] for at in range(0, len(raw), _SMALL)), encoding)
+    text = b"".join(map(str.encode, pieces))
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+
+
+def _declared_encoding(markup: bytes) -> str:
+    if not _DECLARES_ANOTHER.search(markup[:_HEAD].lower()):
+        return "utf-8"  # most builds then never pay for the import
+    from bs4.dammit import EncodingDetector
+
+    found = webencodings.lookup(EncodingDetector.find_declared_encoding(markup, is_html=True) or "")
+    # As in a browser: a page that could be read up to its declaration is not in UTF-16.
+    return found.name if found and not found.name.startswith("utf-16") else "utf-8"
+
+
+class File:
+    """Read at most once if it is small or is read as text; a large binary is streamed."""
+
+    def __init__(self, root: Path, path: str, size: int, file_type: str | None = None) -> None:
+        self._root = root
+        self.path = path
+        self.size = size
+        self.type = file_type or type_of(path)
+
+    @property
+    def on_disk(self) -> Path:
+        return self._root / self.path
+
+    def _read(self, block: int) -> Iterator[bytes]:
+        try:
+            with open(os.path.join(self._root, self.path), "rb") as stream:
+                while data := stream.read(block):
+                    yield data
+        except OSError as error:
+            raise ArtifactCheckError(f"{self.on_disk.as_posix()} cannot be read: {error.strerror}") from None
+
+    @cached_property
+    def raw(self) -> bytes:
+        if self.size > limits.TEXT_BYTES:
+            raise LimitError(f"it is larger than the limit of {limits.TEXT_BYTES // limits.MIB} MiB for one text file")
+        return b"".join(self._read(self.size + 1))
+
+    @property
+    def content(self) -> bytes:
+        """What a browser gets: unpacked, if the file is stored compressed."""
+        is_archive = self.type == "other" and extension_of(self.path) in _ARCHIVES
+        return self.raw if is_archive else unpacked(self.raw)[0]
+
+    @cached_property
+    def text(self) -> bytes:
+        content = self.content
+        return as_text(content, _declared_encoding(content) if self.type in ("html", "svg") else "utf-8")
+
+    def content_encoding(self) -> Encoding | None:
+        """Return how the file is compressed, if it is."""
+        if self.head().startswith(GZIP_SIGNATURE):
+            return "gzip"
+        with suppress(LimitError):
+            return unpacked(self.raw)[1]
+        return None
+
+    def blocks(self) -> Iterator[bytes]:
+        return iter([self.raw]) if self.size <= _BLOCK or "raw" in vars(self) else self._read(_BLOCK)
+
+    def head(self) -> bytes:
+        return self.raw[:1024] if self.size <= _SMALL or "raw" in vars(self) else next(self._read(1024), b"")
+
+    def digest(self, algorithm: str) -> bytes:
+        state = hashlib.new(algorithm)
+        for block in self.blocks():
+            state.update(block)
+        return state.digest()
+
+    def measured(self, measure: Measure) -> int:
+        if measure == "raw":
+            return self.size
+        if measure == "gzip":
+            gzip = zlib.compressobj(GZIP_LEVEL, wbits=31)
+            return sum(len(gzip.compress(block)) for block in self.blocks()) + len(gzip.flush())
+        compressor = brotli.Compressor(quality=BROTLI_QUALITY)
+        return sum(len(compressor.process(block)) for block in self.blocks()) + len(compressor.finish())
+
+
+def looks_like_text(content: bytes) -> bool:
+    head = content[:_SAMPLE]
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return True
+    controls = len(head) - len(head.translate(None, _CONTROLS))
+    return controls <= len(head) * _MOST_CONTROLS and not head.startswith(b"%PDF-")
+
+
+def _unpacked_head(file: File) -> bytes:
+    """Return the first bytes of what the file holds, without unpacking the rest."""
+    head = file.head()
+    if head.startswith(GZIP_SIGNATURE) or extension_of(file.path) == "br":
+        with suppress(ValueError):
+            return up_to(
+                _SAMPLE, decompress(next(file.blocks(), b""), "gzip" if head.startswith(GZIP_SIGNATURE) else "br")
+            )
+    return head
+
+
+def holds_text(file: File) -> bool:
+    """Reads only the start of a binary file. Raises LimitError for text that is past the limit."""
+    if file.type in TEXT_TYPES:
+        return bool(file.text)
+    # A packed copy of another file is not unpacked, so its `text` is none.
+    return looks_like_text(_unpacked_head(file)) and looks_like_text(file.text)

@@ -1,0 +1,111 @@
+"""Gitignore patterns over paths that use `/`, with the `{a,b}` and `[hash]` that bundlers' users write."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from unicodedata import normalize
+from warnings import catch_warnings
+
+from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+
+from artifactcheck.files.glob_variants import variants_of
+from artifactcheck.files.wildcards import Wildcards
+from artifactcheck.model.hashes import ANY_HASH, HASH
+from artifactcheck.model.regexes import lazy_regex
+
+_BY_EXTENSION = lazy_regex(r"\*((?:\.\w+)+)")  # *.js.map
+_WILDCARD = lazy_regex(r"[*?]|\[.*\]|\{.*\}")  # *, ?, [a-z], {a,b}
+_FEW = 30  # patterns, which are faster to try than to index
+_HASH_MARK = "\ue000"  # passes through pathspec as it is
+
+
+@lru_cache(maxsize=20_000)
+def _matcher(pattern: str) -> Callable[[str], bool]:
+    matchers = []
+    for variant in variants_of(pattern):
+        # `[user-id]` and `[[...slug]]` are no sound classes of letters, but they are names.
+        with suppress(ValueError, re.error), catch_warnings(action="ignore", category=FutureWarning):
+            matchers.append(_plain_matcher(variant))
+    if not matchers:
+        raise ValueError("it can match nothing")
+    return matchers[0] if len(matchers) == 1 else lambda path: any(matches(path) for matches in matchers)
+
+
+def _plain_matcher(pattern: str) -> Callable[[str], bool]:
+    if pattern == "*":
+        return bool
+    if extension := _BY_EXTENSION.fullmatch(pattern):
+        # Unlike git, `*.js` does not take all that lies in a folder named `chart.js`.
+        suffix = extension[1].lower()
+        return lambda path: path.lower().endswith(suffix)
+    pattern = pattern.replace(HASH, _HASH_MARK)
+    regex = GitIgnoreBasicPattern(pattern.removeprefix(".") if pattern.startswith("./") else pattern).regex
+    if regex is None:
+        raise ValueError("it can match nothing")
+    search = re.compile(regex.pattern.replace(_HASH_MARK, ANY_HASH), re.DOTALL).search
+
+    def matches(path: str) -> bool:
+        stem, dot, extension = path.rpartition(".")
+        return bool(search(path) or (not extension.islower() and search(stem + dot + extension.lower())))
+
+    return matches
+
+
+def _fixed_piece(pattern: str) -> str:
+    """Return some text that each path which matches must hold, in lower case."""
+    if re.search(r"[\\%|\0-\x1f]", pattern):  # its variants differ too much
+        return ""
+    return max(_WILDCARD.split(pattern.removeprefix("./").strip()), key=len).strip("/").lower()
+
+
+class Patterns:
+    """The last pattern that matches a path decides; one that starts with `!` leaves the path out."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._patterns = tuple(patterns)
+        bodies = [normalize("NFC", pattern.removeprefix("!")) for pattern in self._patterns]
+        self._matchers = list(map(_matcher, bodies))
+        self._index = Wildcards(f"*{_fixed_piece(body)}*" for body in bodies) if len(bodies) > _FEW else None
+
+    def __reduce__(self) -> tuple[type["Patterns"], tuple[tuple[str, ...]]]:
+        return Patterns, (self._patterns,)
+
+    def matching(self, path: str) -> Iterator[int]:
+        """The number of each pattern that matches, the last first."""
+        path = normalize("NFC", path)
+        candidates = self._index.matching(path.lower()) if self._index else range(len(self._matchers))
+        return (number for number in reversed(candidates) if self._matchers[number](path))
+
+    def match(self, path: str) -> str | None:
+        """The pattern that selects `path`."""
+        for number in self.matching(path):
+            pattern = self._patterns[number]
+            return None if pattern.startswith("!") else pattern
+        return None
+
+
+def unmatched(patterns: Sequence[str], paths: Iterable[str]) -> list[int]:
+    """The numbers of the patterns that match none of the paths, each taken on its own."""
+    together = Patterns(patterns)
+    matched = {number for path in paths for number in together.matching(path)}
+    return [number for number, pattern in enumerate(patterns) if number not in matched or pattern.startswith("!")]
+
+
+def escaped(path: str) -> str:
+    """A pattern for just that path, in which `[hash]` still stands for a hash."""
+    return "/" + re.sub(r"\[(?!hash\])|[*?{\\]", r"\\\g<0>", path)
+
+
+def file_matcher(name: str) -> Callable[[str], bool]:
+    """For a file's own path, in which only `*`, `{a,b}` and `[hash]` are special. It takes in no folder's content."""
+    pattern = re.sub(r"\[(?!hash\])|[?\\]|\A[!#]", r"\\\g<0>", name)
+    matcher, piece = _matcher(normalize("NFC", pattern)), _fixed_piece(normalize("NFC", pattern))
+
+    def matches(path: str) -> bool:
+        path = normalize("NFC", path)
+        if piece not in path.lower() or not matcher(path):
+            return False
+        return pattern.endswith("**") or not matcher(path.rpartition("/")[0])
+
+    return matches

@@ -1,0 +1,142 @@
+"""Turns offsets into lines, columns and origins, and problems into findings."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple, Self
+
+from artifactcheck.findings.redaction import Redactor, Secrets
+from artifactcheck.languages.document import Document
+from artifactcheck.model.links import Span
+from artifactcheck.model.observations import BrowserSettings, Observation, Request, Violation, Visit
+from artifactcheck.model.packages import Origin
+from artifactcheck.model.report import Excerpt, Finding, Observed, UncheckedPlace
+from artifactcheck.model.wording import clipped
+from artifactcheck.packages.map_files import SourceMaps, map_of
+from artifactcheck.policy.tables import Policy
+from artifactcheck.rules._base import AnyRule, Build, Problem, Unchecked
+
+_BEFORE, _MATCH, _AFTER = 36, 80, 24  # bytes of an excerpt
+_LONGEST_SUBJECT, _LONGEST_MESSAGE = 300, 440
+
+
+class Location(NamedTuple):
+    line: int
+    column: int
+    origin: Origin | None
+
+
+def _positions(offsets: Iterable[int], text: bytes) -> dict[int, tuple[int, int, int]]:
+    """The line, and the column in code points and in UTF-16 units, all from 0. One pass, however long a line is."""
+    positions = {}
+    position = line = points = units = 0
+    for offset in sorted(set(offsets)):
+        if breaks := text.count(b"\n", position, offset):
+            line, points, units = line + breaks, 0, 0
+            position = text.rfind(b"\n", position, offset) + 1
+        passed = text[position:offset].decode(errors="ignore")
+        points += len(passed)
+        units += len(passed) if passed.isascii() else len(passed.encode("utf-16-le")) // 2
+        position, positions[offset] = offset, (line, points, units)
+    return positions
+
+
+def places_of(offsets: Collection[int], document: Document, maps: SourceMaps | None = None) -> dict[int, Location]:
+    """Return the line and column of each offset; with `maps`, also its origin."""
+    positions = _positions(offsets, document.text) if offsets else {}
+    source_map = map_of(document, maps) if positions and maps else None
+    origins = source_map.origins([(line, units) for line, _, units in positions.values()]) if source_map else {}
+    return {
+        offset: Location(line + 1, points + 1, origins.get((line, units)))
+        for offset, (line, points, units) in positions.items()
+    }
+
+
+def _excerpt(text: bytes, span: Span, secrets: Secrets) -> Excerpt:
+    """The start of the span with some of its line on each side, and `…` where the line goes on."""
+    start, end = span[0], min(span[1], span[0] + _MATCH)
+    first = max(0, start - _BEFORE)
+    last = min(len(text), end + _AFTER) if end == span[1] else end
+    if line_start := text.rfind(b"\n", first, start) + 1:
+        before = secrets.shown(line_start, start).lstrip()
+    else:
+        before = ("…" if first else "") + secrets.shown(first, start)
+    if (line_end := text.find(b"\n", start, last)) >= 0:
+        return Excerpt(before, secrets.shown(start, min(end, line_end)), secrets.shown(end, line_end))
+    return Excerpt(before, secrets.shown(start, end), secrets.shown(end, last) + ("…" if last < len(text) else ""))
+
+
+class RunContext(NamedTuple):
+    """What one run works with. Its methods turn what the rules say of one file, or of none, into a report's rows."""
+
+    rules: dict[str, AnyRule]
+    build: Build
+    redactor: Redactor
+    browser_settings: BrowserSettings
+
+    @classmethod
+    def of(cls, build: Build, policy: Policy, rules: dict[str, AnyRule] | None = None) -> Self:
+        return cls(rules or {}, build, Redactor(policy), policy.browser)
+
+    def unchecked(self, things: list[tuple[str, Unchecked]], document: Document | None) -> Iterator[UncheckedPlace]:
+        places = places_of([each.span[0] for _, each in things if each.span], document) if document else {}
+        cleaned = cache(self.redactor.cleaned)
+        for rule_id, (noun, which, span, _) in things:
+            line, column = places[span[0]][:2] if span else (None, None)
+            yield UncheckedPlace(
+                rule_id, cleaned(noun), cleaned(which), document.path if document else None, line, column
+            )
+
+    def findings(self, problems: list[tuple[str, Problem]], document: Document | None) -> Iterator[Finding]:
+        offsets = [problem.span[0] for _, problem in problems if problem.span]
+        places = places_of(offsets, document, self.build.maps) if document else {}
+        secrets = self.redactor.secrets_in(document) if document and offsets else None
+        cleaned, cleaned_origin = cache(self.redactor.cleaned), cache(self.redactor.origin)
+        for rule_id, problem in problems:
+            rule, place, excerpt = self.rules[rule_id], None, None
+            words = [problem.subject, problem.message, problem.group, problem.cause, problem.help]
+            if document and secrets and problem.span:
+                place, excerpt = places[problem.span[0]], _excerpt(document.text, problem.span, secrets)
+                words = words if rule.secrets else [secrets.without_parts(each, problem.span) for each in words]
+            subject, message, group, cause, advice = map(cleaned, words)
+            origin = place.origin if place else problem.origin
+            yield Finding(
+                rule=rule_id,
+                severity="warning" if rule.severity == "warning" or problem.is_warning else "error",
+                subject=clipped(subject, _LONGEST_SUBJECT),
+                message=clipped(message, _LONGEST_MESSAGE),
+                help=rule.help if rule.help and problem.waivable else advice,
+                path=document.path if document else None,
+                line=place.line if place else None,
+                column=place.column if place else None,
+                excerpt=excerpt,
+                origin=cleaned_origin(origin) if origin else None,
+                group=group,
+                waivable=problem.waivable,
+                cause=cause,
+            )
+
+    def observed_findings(self, rule_id: str, problems: list[Problem], visit: Visit) -> Iterator[Finding]:
+        """Locate what a browser saw: at its observation's place, or else in the page."""
+        by_file: dict[str, list[Problem]] = defaultdict(list)
+        for problem in problems:
+            place = problem.observation and problem.observation.place
+            by_file[place.path if place else visit.path].append(problem)
+        for path, alike in by_file.items():
+            document = self.build.site.open(path) if path in self.build.files.sizes else None
+            lines = document.text.split(b"\n") if document else []
+            placed = [(rule_id, each._replace(span=_span_of(each.observation, lines))) for each in alike]
+            for problem, finding in zip(alike, self.findings(placed, document), strict=True):
+                url = problem.observation.url if isinstance(problem.observation, Request | Violation) else visit.page
+                yield replace(finding, observed=Observed(*map(self.redactor.cleaned, (visit.page, url or visit.page))))
+
+
+def _span_of(observation: Observation | None, lines: list[bytes]) -> Span | None:
+    """Turn a browser's line and column, which counts UTF-16 units, into a span of one byte."""
+    place = observation and observation.place
+    if not place or not 0 < place.line <= len(lines):
+        return None
+    units = lines[place.line - 1].decode().encode("utf-16-le")[: 2 * max(0, place.column - 1)]
+    offset = sum(map(len, lines[: place.line - 1])) + place.line - 1 + len(units.decode("utf-16-le", "ignore").encode())
+    return offset, offset + 1

@@ -1,1 +1,0 @@
-"""What several formats say or do alike."""

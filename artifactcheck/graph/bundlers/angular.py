@@ -1,0 +1,36 @@
+"""Angular's service worker: its script, and the files that `ngsw.json` has it cache."""
+
+from collections.abc import Iterator
+
+from artifactcheck.graph.bundlers._emitted import is_whole_string
+from artifactcheck.languages.document import Part
+from artifactcheck.languages.jsontext import parse_or_unknown, strings_in
+from artifactcheck.languages.search import Search
+from artifactcheck.model.links import Link
+
+FILE_NAME = "ngsw.json"
+WORKER = "ngsw-worker.js"
+MARKER = r"""\(["'`]\.?/?ngsw-worker\.js["'`][,)]"""  # provideServiceWorker("ngsw-worker.js", {…})
+
+_REGISTERS = Search(MARKER)
+
+
+def links_in(part: Part) -> Iterator[Link]:
+    for start, end in _REGISTERS.spans(part.text):
+        span = start + len('("'), end - len('",')
+        if is_whole_string(part.script, span):
+            yield Link(part.text[span[0] : span[1]].decode(), "load", "serviceworker", "lazy", "page", span)
+
+
+def manifest_of(worker: str) -> str:
+    return worker.removesuffix(WORKER) + FILE_NAME
+
+
+def cached_files(part: Part) -> Iterator[Link]:
+    manifest = parse_or_unknown(part.text)
+    groups = manifest.get("assetGroups") if isinstance(manifest, dict) else None
+    if not isinstance(groups, list):
+        return
+    lists = [group.get("urls") for group in groups if isinstance(group, dict)]
+    for url, span in strings_in(part.text, (url for urls in lists if isinstance(urls, list) for url in urls)):
+        yield Link(url, "load", "document", "precache", "file", span)

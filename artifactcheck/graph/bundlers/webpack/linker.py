@@ -1,0 +1,179 @@
+"""Joins webpack's runtimes with the chunk ids that code asks for, and so finds the files that they load."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from artifactcheck.graph.bundlers._emitted import IN_A_LIBRARY, emitted
+from artifactcheck.graph.bundlers.webpack import ChunkFacts, Runtime, sets_public_path, vendored_bundles
+from artifactcheck.graph.bundlers.webpack.chunk_names import EvaluatedRuntime
+from artifactcheck.graph.load_graph import LoadGraph, Resolved
+from artifactcheck.graph.resolver import base_url_of, resolve
+from artifactcheck.languages.document import Document, covers
+from artifactcheck.languages.js.evaluation import NotFollowedError
+from artifactcheck.model.hashes import is_hashed, unhashed
+from artifactcheck.model.links import Link
+from artifactcheck.site.build_site import Target
+
+_NOT_FOLLOWED = "of a chunk, whose name the runtime works out in a way that could not be followed"
+
+
+class ChunkLinker:
+    def __init__(self, graph: LoadGraph) -> None:
+        self._graph = graph
+        facts = ((path, node.bundler_facts) for path, node in graph.nodes.items())
+        self._facts = {path: each for path, each in facts if isinstance(each, ChunkFacts)}
+
+    def link(self) -> None:
+        """Adds each runtime's chunks to the build's graph."""
+        followed = []
+        for (path, runtime), *copies in self._runtimes():
+            holders = [path, *(each for each, _ in copies)]
+            followed.append((path, runtime, self._links(holders, runtime)))
+        for path, _, resolved in followed:
+            self._graph.add(path, (each for each in resolved if each[1].state == "found"))
+        # Whether a missing chunk is a fault can depend on whether a page leads to its runtime.
+        on_pages = set(self._graph.reached_from(self._graph.files.pages, lambda edge: edge.timing != "precache"))
+        for path, runtime, resolved in followed:
+            self._graph.add(path, self._unresolved(path, runtime, resolved, path in on_pages))
+
+    def _runtimes(self) -> Iterable[list[tuple[str, Runtime]]]:
+        """A runtime that stands inline in many pages is followed once."""
+        copies: dict[tuple[object, ...], list[tuple[str, Runtime]]] = defaultdict(list)
+        for path, facts in self._facts.items():
+            for runtime in facts.runtimes:
+                sources = (snippet.source for snippet in runtime.functions.values())
+                where = "a page" if self._graph.is_page(path) else path
+                copies[where, runtime.public_path, runtime.full_hash, *sources].append((path, runtime))
+        return copies.values()
+
+    def _links(self, holders: list[str], runtime: Runtime) -> list[Resolved]:
+        try:
+            return list(self._followed(holders, runtime))
+        except NotFollowedError:
+            link = emitted("", (runtime.start, runtime.start))._replace(url=None, unchecked_reason=_NOT_FOLLOWED)
+            return [(link, Target("dynamic"))]
+
+    def _unresolved(self, path: str, runtime: Runtime, resolved: list[Resolved], is_on_a_page: bool) -> list[Resolved]:
+        loose = [(link, target) for link, target in resolved if target.state != "found"]
+        if found := next((each for each in resolved if each[1].state == "found"), None):
+            return [*_beside(found, loose), *(self._astray(runtime, found[0]) if is_on_a_page else ())]
+        if any(target.is_broken for _, target in loose) and self._may_be_a_library(path, runtime, loose, is_on_a_page):
+            return [(link._replace(unchecked_reason=IN_A_LIBRARY), target) for link, target in loose]
+        return loose
+
+    def _followed(self, holders: list[str], runtime: Runtime) -> Iterator[Resolved]:
+        """The runtime's tables give ids, and so does the code of each chunk that it loads."""
+        evaluated, site = EvaluatedRuntime(runtime), self._graph.site
+        holder = site.open(holders[0])
+        folder = base_url_of(holder, site)
+        referrers = [holder.path, *self._loaded_beside(holders, runtime)]
+        seen_referrers, seen_chunks, seen_workers = set(referrers), set[str](), set[str]()
+        listed, named = evaluated.listed_ids, evaluated.named_scripts
+        requested, presumed = set[str](), dict[str, Resolved]()
+        for referrer in referrers:
+            facts = self._facts.get(referrer)
+            if not facts or (facts.runtimes and referrer != holder.path):  # a worker's ids are its own runtime's
+                continue
+            links = [
+                ("", link) for each in _new(sorted(facts.workers), seen_workers) for link in evaluated.worker(each)
+            ]
+            ids = _new([*listed, *sorted(facts.requested)], seen_chunks)
+            links += ((each, link) for each in ids for link in evaluated.chunk(each))
+            listed = []
+            requested |= facts.requested
+            for chunk_id, link in links:
+                target = self._resolved(holder, runtime, link, folder)
+                is_unlisted = link.destination == "script" and chunk_id not in named
+                if target.state != "found" and link.destination == "style" and evaluated.presumes_style(chunk_id):
+                    presumed[chunk_id] = link, target
+                elif target.state == "found" or not (is_unlisted and self._ships_renamed(chunk_id, target)):
+                    yield link, target
+                referrers += _new([target.path], seen_referrers)
+        # The table of scripts also has the chunks of workers, which never reach the loader of styles.
+        yield from (style for chunk_id, style in presumed.items() if chunk_id in requested)
+
+    def _ships_renamed(self, chunk_id: str, missing: Target) -> bool:
+        """Pages load a chunk such as `vendor.js` themselves, so the runtime never asks for it by its id."""
+        return any(unhashed(path) != unhashed(missing.path) for path in self._files_by_id.get(chunk_id, ()))
+
+    @cached_property
+    def _files_by_id(self) -> dict[str, list[str]]:
+        files = defaultdict(list)
+        for path, facts in self._facts.items():
+            for chunk_id in facts.holds:
+                files[chunk_id].append(path)
+        return files
+
+    def _resolved(self, holder: Document, runtime: Runtime, link: Link, folder: str) -> Target:
+        site = self._graph.site
+        if runtime.public_path:
+            target = site.resolve_from(folder, f"{runtime.public_path}{link.url}")
+            if target.state == "found":
+                return target
+        return resolve(holder, link, site, folder)
+
+    def _loaded_beside(self, holders: list[str], runtime: Runtime) -> list[str]:
+        """The chunks that a page loads along with the runtime, whose `.e(id)` calls go to it."""
+        graph = self._graph
+        if "f.i" in runtime.functions:  # a worker
+            return []
+        pages = holders if graph.is_page(holders[0]) else graph.referrers_of(holders[0])
+        if not pages:
+            return self._unplaced_chunks if self._page_runtimes == 1 else []
+
+        def is_chunk(each: str) -> bool:
+            return each in self._facts and bool(self._facts[each].holds)
+
+        return list(filter(is_chunk, graph.reached_from(pages, lambda edge: edge.destination == "script")))
+
+    @cached_property
+    def _page_runtimes(self) -> int:
+        return sum("f.j" in runtime.functions for facts in self._facts.values() for runtime in facts.runtimes)
+
+    @cached_property
+    def _unplaced_chunks(self) -> list[str]:
+        """Where a server writes the page, and the build has no worker whose chunks they could be."""
+        has_worker = any("f.i" in runtime.functions for facts in self._facts.values() for runtime in facts.runtimes)
+        return [] if has_worker else [path for path, facts in self._facts.items() if facts.holds]
+
+    def _may_be_a_library(self, path: str, runtime: Runtime, missing: list[Resolved], is_on_a_page: bool) -> bool:
+        """For a runtime none of whose chunks ship. A library's may never be asked for, or come from its own host."""
+        site = self._graph.site
+        if covers(vendored_bundles(site.open(path)), runtime.start):
+            return True
+        if runtime.public_path and site.resolve_from("/", f"{runtime.public_path}a").state == "remote":
+            return not (is_on_a_page and is_hashed(path))
+        return not is_on_a_page and not any(is_hashed(target.path) for _, target in missing)
+
+    def _astray(self, runtime: Runtime, shipped: Link) -> Iterator[Resolved]:
+        """A chunk that ships is still out of reach if the runtime looks for it elsewhere. One stands for all."""
+        if runtime.public_path and runtime.public_path.startswith("/"):
+            asked = self._graph.site.resolve_from("/", f"{runtime.public_path}{shipped.url}")
+            if asked.is_broken and self._public_path_is_fixed:
+                yield shipped, asked
+
+    @cached_property
+    def _public_path_is_fixed(self) -> bool:
+        """Whether only runtimes set it. An app may set `__webpack_public_path__` in any of its scripts."""
+        opened = ((self._graph.site.open(path), facts) for path, facts in self._facts.items())
+        return all(sets_public_path(document) <= len(facts.runtimes) for document, facts in opened)
+
+
+def _new(items: Iterable[str], seen: set[str]) -> Iterator[str]:
+    for item in items:
+        if item not in seen:
+            seen.add(item)
+            yield item
+
+
+def _beside(found: Resolved, resolved: list[Resolved]) -> Iterator[Resolved]:
+    """One chunk that ships tells the output folder, in which the missing ones belong."""
+    folder = found[1].path.removesuffix(_path_of(found[0]))
+    for link, target in resolved:
+        is_placed = target.state == "missing" and folder != found[1].path
+        yield link, Target("missing", folder + _path_of(link)) if is_placed else target
+
+
+def _path_of(link: Link) -> str:
+    return (link.url or "").partition("?")[0]

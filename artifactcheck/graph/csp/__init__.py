@@ -1,1 +1,0 @@
-"""Holds each page of a build, and all that it leads to, to the policies that govern it."""

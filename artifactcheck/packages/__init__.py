@@ -1,0 +1,1 @@
+"""Source maps, and the npm packages that they show in a build."""

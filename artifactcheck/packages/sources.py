@@ -1,0 +1,68 @@
+"""What the name of a source in a map says: its path, and the npm package that it belongs to."""
+
+import posixpath
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from artifactcheck.model.packages import Origin
+from artifactcheck.model.regexes import lazy_regex
+
+BUNDLER_PREFIX = lazy_regex(
+    r"""webpack://(?:@[^/]*/)?[^/]*/        # webpack://app/, webpack://@scope/app/
+    | [a-z-]+:/+(?:\[project\]/)?         # turbopack:///[project]/, file:///
+    """,
+    re.VERBOSE,
+)
+# The last node_modules counts: a/node_modules/b/node_modules/@c/d/
+_PACKAGE = lazy_regex(r"(?P<folder>(?:.*/)?node_modules/(?P<name>(?:@[^/]+/)?[^/.][^/]*))/", re.DOTALL)
+# Yarn's pnpm mode has no folder of the package's name: node_modules/.store/@scope-a-npm-1.2.3-0a1b2c3d4e/package/
+_IN_YARN_STORE = lazy_regex(r"(?P<folder>(?:.*/)?node_modules/\.store/(?P<name>[^/]+?)-(?:npm|virtual)-[^/]+/package)/")
+_VERSION = lazy_regex(
+    r"""(?: /\.(?:pnpm|bun|deno)/@?[^/@]+@ (?P<at> \d[^/_(+]* )      # .pnpm/@scope+a@1.2.3_react@19.0.0
+          | -npm- (?P<dashed> \d[^/]*? ) -[0-9a-f]{10}\b )          # .yarn/cache/a-npm-1.2.3-0a1b2c3d4e-5f6a.zip
+    [^/]* / (?: package | node_modules/(?:@[^/]+/)?[^/]+ ) \Z""",
+    re.VERBOSE,
+)
+
+
+class Installed(NamedTuple):
+    """One copy of a package."""
+
+    name: str
+    version: str | None  # where the path has it
+    folder: str  # as the map spells it, with any `../`
+
+
+def _path_of(source: str) -> tuple[str, bool]:
+    """And whether it had a bundler's prefix. What precedes a `!` is a webpack loader."""
+    written = unquote(source).replace("\\", "/")
+    prefix = BUNDLER_PREFIX.match(written)
+    path = written[prefix.end() if prefix else 0 :].rpartition("!")[2].partition("?")[0]
+    return posixpath.normpath(path), bool(prefix)
+
+
+def without_climbing(path: str) -> str:
+    return re.sub(r"\A(?:\.\./|/)+", "", path)
+
+
+def package_of(source: str) -> Installed | None:
+    if "node_modules" not in source:
+        return None
+    path = _path_of(source)[0]
+    if found := _PACKAGE.match(path):
+        name = found["name"]
+    elif found := _IN_YARN_STORE.match(path):
+        name = found["name"].replace("-", "/", found["name"].startswith("@"))
+    else:
+        return None
+    version = _VERSION.search("/" + found["folder"])
+    return Installed(name, version["at"] or version["dashed"] if version else None, found["folder"])
+
+
+def origin_of(source: str, map_path: str) -> Origin:
+    path, has_prefix = _path_of(source)
+    # A bundler's own scheme starts at the project, which is taken to be the folder above the build.
+    folder = ".." if has_prefix or path.startswith("/") else posixpath.dirname(map_path)
+    package, from_dist = package_of(source), posixpath.normpath(posixpath.join(folder, path.lstrip("/")))
+    return Origin(without_climbing(path), None, package.name if package else None, from_dist)

@@ -1,1 +1,0 @@
-"""Content Security Policy, level 3: what a policy says, and what it refuses."""

@@ -1,0 +1,60 @@
+"""What the command line, or a caller, adds to a policy."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.policy.loading import ADDED_BY_FLAG
+from artifactcheck.policy.tables import Policy, checked_base
+from artifactcheck.rules import kind_named
+from artifactcheck.site.mounts import checked_mount
+
+Progress = Callable[[int, int], None]  # files done, files in all
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Each default leaves the policy as it is."""
+
+    base: str | None = None
+    mounts: Sequence[str] = ()
+    maps: Sequence[str] = ()
+    select: Sequence[str] = ()
+    browser: bool = False
+    strict: bool = False
+    allow_stale: bool = False
+    control: str | None = None
+    jobs: int | None = 1
+    snapshot: bool = False
+    digests: bool = False  # for a receipt, which needs the inventory too
+    reports: Sequence[Path] = ()  # files that this run writes
+    progress: Progress | None = None
+
+    def applied_to(self, policy: Policy) -> Policy:
+        if self.browser:
+            policy = _with_rule_for("browser", policy)
+        if self.control is not None and not self.control.strip():
+            raise ArtifactCheckError("--control: the path is empty; is a variable unset?")
+        try:
+            base = checked_base(self.base) if self.base and self.base.strip() else policy.base
+        except ValueError as error:
+            raise ArtifactCheckError(f"--base: {error}") from None
+        if "" in self.maps:
+            raise ArtifactCheckError("--maps: the path is empty; is a variable unset?")
+        maps = list(map(Path, self.maps)) or policy.maps
+        try:
+            mounts = [self.mounts] if isinstance(self.mounts, str) else self.mounts
+            return replace(policy, base=base, maps=maps, mounts=[*policy.mounts, *map(checked_mount, mounts)])
+        except ValueError as error:
+            raise ArtifactCheckError(f"--mount: {error}") from None
+
+
+def _with_rule_for(flag: str, policy: Policy) -> Policy:
+    """Add the rule that a flag needs, unless the policy has one of that kind, on or off."""
+    table, every = ADDED_BY_FLAG[flag], policy.rules | policy.rules_off
+    kind = table["kind"]
+    if any(rule and rule.kind == kind for rule in every.values()):
+        return policy
+    rule_id = f"{kind}-in-a-{flag}" if kind in every else kind  # a rule of another kind keeps its id
+    return replace(policy, rules=policy.rules | {rule_id: kind_named(kind).model_validate(table)})

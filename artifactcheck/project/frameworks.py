@@ -1,0 +1,70 @@
+"""A server-rendered framework writes two programs into one folder. Browsers get only one of them."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from artifactcheck.files.contents import as_text
+from artifactcheck.languages import jsontext
+
+_PAGES = ("index.html", "index.csr.html")  # the second is Angular's, when a server renders the first
+
+
+def json_in(path: Path) -> dict[str, object]:
+    """Empty unless the file holds an object."""
+    value = jsontext.parse_or_unknown(as_text(path.read_bytes())) if os.path.isfile(path) else None
+    return value if isinstance(value, dict) else {}
+
+
+def _has(folder: Path, *names: str) -> bool:
+    return any(os.path.exists(folder / name) for name in names)
+
+
+def _shown_names(folder: Path) -> list[str]:
+    return [path.name for path in folder.glob("[!.]*")]
+
+
+def client_folders(output: Path) -> list[Path]:
+    """What browsers get of `output`; empty if they get all of it. A site with a page at its top is served whole."""
+    if _has(output, *_PAGES):
+        return []
+    if _has(output, "BUILD_ID") and _has(output, "static"):  # Next
+        return [output / "static"]
+    if _has(output, "nitro.json") and _has(output, "public"):  # Nuxt
+        return [output / "public"]
+    # SvelteKit, React Router and Astro
+    if os.path.isdir(output / "client") and (_has(output, "server", "handler.js") or len(_shown_names(output)) == 1):
+        return [output / "client"]
+    # Angular: dist/browser, or dist/APP/browser for each app
+    candidates = (output / "browser", *sorted(output.glob("*/browser")))
+    return [folder for folder in candidates if _is_angulars(folder)]
+
+
+def _is_angulars(folder: Path) -> bool:
+    is_beside_its_parts = _has(folder.parent, "server", "3rdpartylicenses.txt", "prerendered-routes.json")
+    return os.path.isdir(folder) and not _has(folder.parent, *_PAGES) and (is_beside_its_parts or _has(folder, *_PAGES))
+
+
+def _is_nexts(folder: Path) -> bool:
+    return folder.name == "static" and _has(folder.parent, "BUILD_ID")
+
+
+def serving_of(folder: Path) -> tuple[str | None, list[str]]:
+    """The base path and the mounts, where the framework's own files tell them: Next's `static` has no page to ask."""
+    folder = Path(os.path.abspath(folder))
+    if not _is_nexts(folder):
+        return None, []
+    config = json_in(folder.parent / "required-server-files.json").get("config")
+    settings = config if isinstance(config, dict) else {}
+    base, assets = (f"{str(settings.get(key) or '').rstrip('/')}/_next/static/" for key in ("basePath", "assetPrefix"))
+    return base, [assets] if settings.get("assetPrefix") and assets != base else []
+
+
+def is_only_a_step(output: Path) -> bool:
+    """With `output: "export"`, Next still writes `.next`, but what ships is `out`."""
+    return _has(output, "export-detail.json")
+
+
+def folder_notes(folder: Path) -> Iterator[str]:
+    for client in client_folders(folder):
+        yield f"browsers get only {client.as_posix()}: check that folder, since the rest is for the server or the build"

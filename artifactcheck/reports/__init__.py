@@ -1,0 +1,30 @@
+"""One file for each output format, found by its name: report in, text out.
+
+A format has `render(report)` and, for a run with no verdict, `render_error(error)`. One that shows all that ships sets
+`NEEDS_SNAPSHOT`, and one that vouches for the bytes also `NEEDS_DIGESTS`.
+"""
+
+import importlib
+import pkgutil
+from typing import Protocol, cast
+
+from artifactcheck.model.errors import ArtifactCheckError, suggest
+from artifactcheck.model.report import Report
+
+
+class Format(Protocol):
+    SIGNATURE: str  # a regex for the start of such a report, by which `--output` knows a file that it may replace
+
+    def render(self, report: Report) -> str: ...
+
+    def render_error(self, error: ArtifactCheckError) -> str: ...
+
+
+def format_names() -> list[str]:
+    return [each.name for each in pkgutil.iter_modules(__path__) if not each.name.startswith("_")]
+
+
+def format_named(name: str) -> Format:
+    if name.lower() not in format_names():
+        raise ArtifactCheckError(f"there is no format `{name}`; {suggest(name, format_names())}")
+    return cast(Format, importlib.import_module(f"{__name__}.{name.lower()}"))

@@ -1,0 +1,101 @@
+"""What every format for people says alike: causes, places and the verdict. Nothing here is escaped yet."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from artifactcheck.model.packages import Origin
+from artifactcheck.model.report import Finding, Report, UncheckedPlace, package_subject
+from artifactcheck.model.wording import counted
+
+
+class Cause(NamedTuple):
+    """The findings that share a rule and a subject, and for a missing file, the file."""
+
+    first: Finding
+    others: list[Finding]
+    fingerprint: str  # the finding's; from the second cause with one subject, numbered, since services merge equals
+    modules: tuple[str, ...] = ()  # if it stands for several modules of a package
+
+
+def causes_of(findings: Iterable[Finding]) -> list[Cause]:
+    """Errors come before warnings; otherwise the report's order holds."""
+    grouped: dict[tuple[str, ...], list[Finding]] = {}
+    for finding in findings:
+        grouped.setdefault((finding.rule, finding.subject, finding.cause, finding.severity), []).append(finding)
+    causes, seen = [], Counter[str]()
+    for first, *others in grouped.values():
+        seen[first.fingerprint] += 1
+        number = seen[first.fingerprint]
+        causes.append(Cause(first, others, f"{first.fingerprint}-{number}" if number > 1 else first.fingerprint))
+    return sorted(causes, key=lambda cause: cause.first.severity != "error")
+
+
+def entries_of(findings: Iterable[Finding]) -> list[Cause]:
+    """The causes as a person reads them: the modules of one package are one entry."""
+    grouped: dict[object, list[Cause]] = {}
+    for number, cause in enumerate(causes_of(findings)):
+        if subject := package_subject(cause.first):
+            grouped.setdefault((cause.first.rule, cause.first.severity, subject), []).append(cause)
+        else:
+            grouped[number] = [cause]
+    return [_one_package(causes) if len(causes) > 1 else causes[0] for causes in grouped.values()]
+
+
+def _one_package(causes: list[Cause]) -> Cause:
+    first = causes[0].first
+    assert first.origin
+    lapse = first.message.partition(first.subject)[2]  # such as "(its waiver expired after ...)"
+    message = f"the build ships {counted(len(causes), 'module')} of the package {first.origin.package}{lapse}"
+    findings = (finding for cause in causes for finding in (cause.first, *cause.others))
+    by_path = {finding.path: finding for finding in findings if finding.path != first.path}
+    whole = replace(first, subject=package_subject(first), message=message, origin=None)
+    return Cause(whole, list(by_path.values()), causes[0].fingerprint, tuple(cause.first.subject for cause in causes))
+
+
+def app_of(report: Report) -> str:
+    """The build's path from the repository's root, where its folder's name alone would not say which app it is."""
+    return report.dist_in_repository if "/" in report.dist_in_repository else ""
+
+
+def place_of(finding: Finding | UncheckedPlace, folder: str = "") -> str:
+    """`folder/path:line:column`, as far as the finding has them."""
+    if finding.path is None:
+        return ""
+    path = finding.path if folder in ("", ".") else f"{folder.rstrip('/')}/{finding.path}"
+    return ":".join(str(part) for part in (path, finding.line, finding.column) if part)
+
+
+def source_of(origin: Origin) -> str:
+    source = f"{origin.source}:{origin.line}" if origin.line else origin.source
+    return f"{source} (package {origin.package})" if origin.package else source
+
+
+def verdict_of(report: Report) -> tuple[str, str]:
+    """`OK`, `PARTIAL` or `FAILED`, and the counts that back it."""
+    if not report.ok:
+        return "FAILED", _counts(report)
+    return "PARTIAL" if report.partial else "OK", _counts(report)
+
+
+def _counts(report: Report) -> str:
+    severities = [cause.first.severity for cause in entries_of(report.findings)]
+    statuses = [rule.status for rule in report.rules]
+    ran = counted(len(statuses) - statuses.count("skip"), "rule")
+    where = f" in {app}" if (app := app_of(report)) else ""
+    if report.ok:
+        counts = [f"{ran} passed on {counted(report.files, 'file')}{where}"]
+    else:
+        counts = [f"{statuses.count('fail')} of {ran} failed{where}", counted(severities.count("error"), "error")]
+    if "warning" in severities:
+        counts.append(counted(severities.count("warning"), "warning"))
+    if report.waived:
+        counts.append(f"{len(entries_of(waived.finding for waived in report.waived)):,} waived")
+    if "skip" in statuses:
+        counts.append(f"{counted(statuses.count('skip'), 'rule')} skipped")
+    if report.policy_is_default:
+        counts.append(f"no policy file found: {report.policy} was used")
+    if report.partial:
+        counts.append(f"a partial run: {'; '.join(report.partial_reasons)}")
+    return ", ".join(counts)

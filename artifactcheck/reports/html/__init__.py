@@ -1,0 +1,193 @@
+"""One self-contained page for a release checklist. It runs no script, loads nothing and links nowhere."""
+
+import base64
+import hashlib
+import shlex
+from importlib.resources import files
+
+from artifactcheck.model import VERSION
+from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.model.report import Report
+from artifactcheck.model.snapshot import HostUse, Snapshot
+from artifactcheck.model.wording import clipped, counted
+from artifactcheck.reports._causes import Cause, entries_of, place_of, source_of, verdict_of
+from artifactcheck.reports._details import measured_by, more_places, not_shown, split_quoted, waivers_of
+from artifactcheck.reports._shortlist import shortlist
+from artifactcheck.reports.html.markup import MAX_TEXT, Markup, joined, table, tag
+from artifactcheck.reports.html.what_ships import WhatShips
+
+SIGNATURE = r"(?s)<!doctype html>.*\(artifactcheck\)</title>"
+NEEDS_SNAPSHOT = True
+MAX_ITEMS = 200
+OTHER_PLACES = 3
+
+
+def _prose(sentence: str) -> Markup:
+    pieces = split_quoted(clipped(sentence, MAX_TEXT))
+    return joined(*(tag("code", piece) if quoted else piece for piece, quoted in pieces))
+
+
+def _badge(word: str) -> Markup:
+    return tag(f"span.badge.{word}", word)
+
+
+def _overflow(total: int, noun: str) -> str:
+    return tag("p.quiet", not_shown(total, MAX_ITEMS, noun)) if total > MAX_ITEMS else ""
+
+
+def _section(title: str, *body: str) -> Markup:
+    return tag("section", tag("h2", title), *body, id=title.lower().replace(" ", "-"))
+
+
+def _definitions(terms: dict[str, str]) -> Markup:
+    return tag("dl", *(joined(tag("dt", name), tag("dd", value)) for name, value in terms.items() if value))
+
+
+def _header(verdict: str, sentence: str, *body: str) -> Markup:
+    tone = {"OK": "pass", "PARTIAL": "warn"}.get(verdict, "fail")
+    return tag(f"header.{tone}", tag("p.brand", "artifactcheck"), tag("h1", verdict), tag("p.counts", sentence), *body)
+
+
+def _identity(report: Report) -> Markup:
+    terms: dict[str, str] = {
+        "Build": tag("code", report.dist),
+        "Policy": tag("code", report.policy),
+        "Base path": tag("code", report.base) if report.base != "/" else "",
+        "SHA-256": tag("code", report.snapshot.digest, id="digest") if report.snapshot else "",
+    }
+    return _definitions(terms | metadata_terms(report))
+
+
+def _rules(report: Report) -> Markup:
+    rows: list[list[str]] = [
+        [_badge(rule.status), tag("b", rule.id), _prose(rule.description), _prose(measured_by(rule))]
+        for rule in report.rules
+    ]
+    return _section("Rules", table("rules", ["Status", "Rule", "Holds when", "Checked"], rows))
+
+
+def _cause(cause: Cause) -> Markup:
+    finding = cause.first
+    excerpt = ""
+    if finding.excerpt:
+        before, match, after = finding.excerpt
+        excerpt = tag("pre", tag("span", before), tag("mark", match), after)
+    places = [tag("code", place_of(each)) for each in [finding, *cause.others[:OTHER_PLACES]] if each.path]
+    terms = {
+        "At": joined(*places, more_places(len(cause.others) - OTHER_PLACES)),
+        "From": tag("code", source_of(finding.origin)) if finding.origin else "",
+        "Seen on": tag("code", finding.observed.page) if finding.observed else "",
+        "Subject": tag("code", finding.subject),
+        "Help": tag("span", _prose(finding.help)) if finding.help else "",
+    }
+    title = tag("h3", _badge(finding.severity), " ", tag("b", finding.rule), " ", _prose(finding.message))
+    return tag(f"article.{finding.severity}", title, excerpt, _definitions(terms))
+
+
+def _findings(report: Report) -> str:
+    if not report.findings:
+        return ""
+    chosen = shortlist(entries_of(report.findings), MAX_ITEMS)
+    remark = tag("p.quiet", chosen.remark, " The JSON report has them all.") if chosen.left_out else ""
+    return _section("Findings", *map(_cause, chosen.shown), remark)
+
+
+def _waived(report: Report) -> str:
+    if not (waivers := waivers_of(report)):
+        return ""
+    rows = [
+        [tag("b", rule), tag("code", subject), _prose(reason), f"until {until}" if until else "no end date"]
+        for rule, subject, reason, until in waivers[:MAX_ITEMS]
+    ]
+    listing = table("waived", ["Rule", "Subject", "Reason", "Applies"], rows)
+    return _section("Waived", listing, _overflow(len(waivers), "waived cause"))
+
+
+def _notes(report: Report) -> str:
+    notes = list(dict.fromkeys(report.notes + (report.snapshot.notes if report.snapshot else ())))
+    listing = tag("ul", *(tag("li", _prose(note)) for note in notes[:MAX_ITEMS]))
+    return _section("Notes", listing, _overflow(len(notes), "note")) if notes else ""
+
+
+def _screenshots(report: Report) -> str:
+    figures = []
+    for page, jpeg in report.screenshots:
+        picture = Markup(f'<img alt="A screenshot" src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">')
+        figures.append(tag("figure", picture, tag("figcaption", tag("code", page))))
+    return _section("In a browser", tag("div.screenshots", *figures)) if figures else ""
+
+
+def _host(host: HostUse) -> list[str]:
+    name = joined(tag("b", host.host), " ", tag("span.badge", "CDN") if host.cdn else "")
+    if host.contacted and host.use == "load":
+        name = joined(name, " ", tag("span.badge.warn", "contacted"))
+    first = tag("code", host.first_place)
+    if host.package:
+        first = joined(first, f" (package {host.package})")
+    elif host.origin:
+        first = joined(first, f" ({source_of(host.origin)})")
+    return [_badge(host.use), name, first, counted(host.places, "place")]
+
+
+def _hosts(snapshot: Snapshot) -> Markup:
+    if not snapshot.hosts:
+        return _section("Outside hosts", tag("p.quiet", "No URL in the build names an outside host."))
+    hosts = snapshot.hosts
+    key = "A load is fetched by the browser. A string is held in code, which may fetch it. A mention is a link or text."
+    listing = table("hosts", ["Use", "Host", "First at", "Found in"], [_host(host) for host in hosts[:MAX_ITEMS]])
+    return _section("Outside hosts", tag("p.quiet", key), listing, _overflow(len(hosts), "row"))
+
+
+def _page(title: str, body: list[str], more_style: str = "", browser: bool = False) -> str:
+    style = "\n" + files(__name__).joinpath("style.css").read_text("ascii") + more_style
+    style_hash = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    security_policy = f"default-src 'none'; style-src 'sha256-{style_hash}'; base-uri 'none'; form-action 'none'"
+    method = "The check read the built files, and ran none."
+    if browser:
+        security_policy += "; img-src data:"
+        method = "The check read the built files, and opened the pages in a browser from which no request could leave."
+    footer = tag("footer", f"artifactcheck {VERSION}. {method}")
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{security_policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">{tag("title", title)}
+<style>{style}</style>
+</head>{tag("body", tag("main", *body), footer)}
+</html>
+"""
+
+
+def render(report: Report) -> str:
+    verdict, counts = verdict_of(report)
+    body = [_header(verdict, counts, _identity(report)), _rules(report), _findings(report), _waived(report)]
+    body += [_notes(report), _screenshots(report)]
+    style = ""
+    if snapshot := report.snapshot:
+        what_ships = WhatShips(snapshot)
+        body += [_hosts(snapshot), _section("What ships", what_ships.body)]
+        style = what_ships.style
+    return _page(f"{verdict}: {report.dist} (artifactcheck)", body, style, report.browser)
+
+
+def render_error(error: ArtifactCheckError) -> str:
+    lines = tag("ul", *(tag("li", _prose(line)) for line in error.lines[:MAX_ITEMS]))
+    why = _section("Why", lines, _overflow(len(error.lines), "line"))
+    return _page("NO VERDICT (artifactcheck)", [_header("NO VERDICT", "The build could not be checked."), why])
+
+
+def metadata_terms(report: Report) -> dict[str, str]:
+    """Rows for the head of the HTML page; an empty one is not shown."""
+    if report.metadata is None:
+        return {}
+    made, app, commit, has_changes, options = report.metadata
+    digest = report.digests.snapshot.digest if report.digests else ""
+    covers_more = digest and report.snapshot and digest != report.snapshot.digest
+    return {
+        "Receipt": tag("code", f"{digest}, with the ignored files") if covers_more else "",
+        "App": app and tag("code", app),
+        "Commit": commit and tag("code", f"{commit}, with uncommitted changes" if has_changes else commit),
+        "Options": tag("code", shlex.join(options) or "none"),
+        "Made": tag("code", f"{made:%Y-%m-%d %H:%M:%S} UTC"),
+    }

@@ -1,0 +1,75 @@
+"""JUnit XML: one test case for each rule. A rule with only warnings passes, and has them as its output."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.model.report import Report, RuleResult
+from artifactcheck.model.wording import clipped
+from artifactcheck.reports._causes import Cause, causes_of, verdict_of
+from artifactcheck.reports._details import NO_VERDICT, lines_of
+from artifactcheck.reports._escaping import printable
+from artifactcheck.reports._shortlist import shortlist
+
+SIGNATURE = r'<\?xml .*\s*<testsuites .*name="artifactcheck"'
+CAUSES_FOR_EACH_RULE = 100
+
+
+def _inert(text: str) -> str:
+    # GitLab and Jenkins attach the file that such a mark names.
+    return printable(text).replace("[[ATTACHMENT|", r"[\x5bATTACHMENT|")
+
+
+def _add(parent: Element, name: str, lines: list[str], **attributes: str) -> None:
+    element = SubElement(parent, name, {key: _inert(value) for key, value in attributes.items()})
+    element.text = "\n".join(map(_inert, lines))
+
+
+def _case(name: str, seconds: float) -> Element:
+    return Element("testcase", classname="artifactcheck", name=_inert(name), time=f"{seconds:.3f}")
+
+
+def _listing(report: Report, causes: list[Cause]) -> list[str]:
+    chosen = shortlist(causes, CAUSES_FOR_EACH_RULE)
+    lines = []
+    for cause in chosen.shown:
+        message, *details = lines_of(report, cause)
+        lines += [f"{cause.first.severity}: {message}", *(f"  {detail}" for detail in details)]
+    return [*lines, chosen.remark] if chosen.left_out else lines
+
+
+def _case_of(report: Report, rule: RuleResult) -> Element:
+    case = _case(rule.id, rule.seconds)
+    causes = causes_of(finding for finding in report.findings if finding.rule == rule.id)
+    if rule.status == "fail":
+        message = causes[0].first.message if causes else rule.description
+        _add(case, "failure", _listing(report, causes), message=clipped(message, 600), type=rule.kind)
+        return case
+    if rule.status == "skip":
+        _add(case, "skipped", [], message=rule.summary or "the rule selects no file")
+    if causes:
+        _add(case, "system-out", _listing(report, causes))
+    return case
+
+
+def _document(name: str, cases: list[Element], output: list[str]) -> str:
+    totals = {"tests": str(len(cases))}
+    for total, outcome in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        totals[total] = str(sum(case.find(outcome) is not None for case in cases))
+    root = Element("testsuites", totals, name="artifactcheck")
+    suite = SubElement(root, "testsuite", totals, name=_inert(name))
+    suite.extend(cases)
+    _add(suite, "system-out", output)
+    indent(root)
+    # Character references keep the file true to its declaration, whatever the encoding of stdout.
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="us-ascii").decode()}\n'
+
+
+def render(report: Report) -> str:
+    output = [": ".join(verdict_of(report)), *(f"note: {note}" for note in report.notes)]
+    return _document(f"artifactcheck {report.dist}", [_case_of(report, rule) for rule in report.rules], output)
+
+
+def render_error(error: ArtifactCheckError) -> str:
+    case = _case(NO_VERDICT, 0)
+    _add(case, "error", error.lines, message="the build could not be checked")
+    return _document("artifactcheck", [case], [])

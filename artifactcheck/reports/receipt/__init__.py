@@ -1,0 +1,58 @@
+"""An in-toto Statement of what was checked, for `verify` and for tools that sign.
+
+Receipts are stored: within a version, fields are added, never removed or renamed.
+"""
+
+from artifactcheck.model import VERSION
+from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.model.receipt import RECEIPT_TYPE, RECEIPT_VERSION, STATEMENT_TYPE, Sources
+from artifactcheck.model.report import Report
+from artifactcheck.reports._causes import verdict_of
+from artifactcheck.reports._escaping import json_text
+
+SIGNATURE = r'(?s)\{\s*"_type": .*"predicateType": "urn:artifactcheck:'
+NEEDS_SNAPSHOT = True
+NEEDS_DIGESTS = True
+
+
+def _statement(subjects: list[object], verdict: str, fields: dict[str, object]) -> str:
+    predicate = {"version": RECEIPT_VERSION, "tool": {"name": "artifactcheck", "version": VERSION}, "verdict": verdict}
+    return json_text(
+        {"_type": STATEMENT_TYPE, "subject": subjects, "predicateType": RECEIPT_TYPE, "predicate": predicate | fields}
+    )
+
+
+def _sources(sources: Sources) -> dict[str, object]:
+    return {
+        "patterns": [{"folder": folder, "pattern": pattern} for folder, pattern in sources.patterns],
+        "left_out": sources.left_out,
+        "times_compared": sources.times_compared,
+        "files": sources.files,
+    }
+
+
+def render(report: Report) -> str:
+    digests, metadata = report.digests, report.metadata
+    assert digests and metadata
+    digest = digests.snapshot.digest
+    # A folder's digest is `dirHash`, but GitHub's attest action takes only `sha256`.
+    subject = {"name": report.dist, "digest": {"sha256": digest, "dirHash": digest}}
+    fields: dict[str, object] = {
+        "made": f"{metadata.made:%Y-%m-%dT%H:%M:%SZ}",
+        "app": metadata.app or None,
+        "dist_in_repository": report.dist_in_repository,
+        "commit": metadata.commit or None,
+        "uncommitted_changes": metadata.has_changes,
+        "options": metadata.options,
+        "policy": {"name": report.policy, "path": digests.policy_path or None, "files": digests.policy_files},
+        "rules": {rule.id: rule.status for rule in report.rules},
+        "notes": report.notes,
+        "sources": digests.sources and _sources(digests.sources),
+        "files": digests.snapshot.digests,
+    }
+    return _statement([subject], verdict_of(report)[0], fields)
+
+
+def render_error(error: ArtifactCheckError) -> str:
+    """With no subject, there is nothing that a tool could sign."""
+    return _statement([], "ERROR", {"error": str(error)})

@@ -1,0 +1,108 @@
+"""SARIF 2.1.0, within what GitHub code scanning accepts. It ignores suppressions, so waived findings are left out."""
+
+from pathlib import PureWindowsPath
+from urllib.parse import quote
+
+from artifactcheck.model import VERSION
+from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.model.report import Report
+from artifactcheck.model.wording import clipped
+from artifactcheck.reports._causes import Cause, causes_of, verdict_of
+from artifactcheck.reports._details import NO_VERDICT, lines_of
+from artifactcheck.reports._escaping import json_text, printable
+from artifactcheck.reports._locations import Location, built_location, lasting_location
+from artifactcheck.reports._shortlist import shortlist
+
+SIGNATURE = r'(?s)\{\s*"\$schema": .*"driver": \{\s*"name": "artifactcheck"'
+SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+MAX_RESULTS = 5000
+MAX_RELATED = 10
+MAX_DESCRIPTION = 1024
+
+Json = dict[str, object]
+
+
+def _message(*lines: str) -> Json:
+    """In a SARIF message, `{0}` is a placeholder and `[text](target)` a link."""
+    text = "\n".join(map(printable, lines))
+    return {"text": text.replace("{", "{{").replace("}", "}}").replace("](", "] (")}
+
+
+def _description(text: str) -> Json:
+    width = MAX_DESCRIPTION
+    while len(str(_message(clipped(text, width))["text"])) > MAX_DESCRIPTION:
+        width //= 2
+    return _message(clipped(text, width))
+
+
+def _rule(rule_id: str, description: str, advice: str) -> Json:
+    return {
+        "id": rule_id,
+        "shortDescription": _description(description),
+        "fullDescription": _description(description),
+        "help": _message(advice),
+    }
+
+
+def _uri(path: str) -> str:
+    encoded = path.encode(errors="backslashreplace")
+    if PureWindowsPath(path).root:
+        return "file:///" + quote(encoded.lstrip(b"/"), safe="/:")
+    return quote(encoded)
+
+
+def _location(location: Location) -> Json:
+    path, line, column = location
+    region = {"startLine": line, "startColumn": column, "endLine": line, "endColumn": column + 1}
+    return {"physicalLocation": {"artifactLocation": {"uri": _uri(path)}, "region": region}}
+
+
+def _result(rule_id: str, level: str, lines: list[str], location: Location, fingerprint: str) -> Json:
+    return {
+        "ruleId": rule_id,
+        "level": level,
+        "message": _message(*lines),
+        "locations": [_location(location)],
+        # GitHub's own hash would be the same for all findings on one minified line.
+        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
+    }
+
+
+def _result_of(report: Report, cause: Cause) -> Json:
+    finding = cause.first
+    related = []
+    for number, each in enumerate([finding, *cause.others][:MAX_RELATED], 1):
+        if built := built_location(report, each):
+            related.append(_location(built) | {"id": number, "message": _message("in the build")})
+    location = lasting_location(report, finding)
+    result = _result(finding.rule, finding.severity, lines_of(report, cause), location, cause.fingerprint)
+    return result | {"relatedLocations": related}
+
+
+def _log(rules: list[Json], results: list[Json], notes: list[str], *, has_verdict: bool) -> str:
+    level = "note" if has_verdict else "error"
+    notifications = [{"level": level, "message": _message(note)} for note in notes if note]
+    run = {
+        "tool": {"driver": {"name": "artifactcheck", "version": VERSION, "rules": rules}},
+        "invocations": [{"executionSuccessful": has_verdict, "toolExecutionNotifications": notifications}],
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+    }
+    return json_text({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def render(report: Report) -> str:
+    rules = [
+        _rule(rule.id, rule.description or rule.id, rule.help or f"Run `artifactcheck explain {rule.kind}`.")
+        for rule in report.rules
+    ]
+    causes = shortlist(causes_of(report.findings), MAX_RESULTS)
+    notes = [": ".join(verdict_of(report)), causes.remark, *report.notes]
+    return _log(rules, [_result_of(report, cause) for cause in causes.shown], notes, has_verdict=True)
+
+
+def render_error(error: ArtifactCheckError) -> str:
+    """Holds a result too, since many readers only count results."""
+    rule = _rule(NO_VERDICT, "The build could not be checked", "Fix what the message names, then check again.")
+    result = _result(NO_VERDICT, "error", error.lines, Location(error.pinned_on), NO_VERDICT)
+    return _log([rule], [result], error.lines, has_verdict=False)

@@ -1,0 +1,86 @@
+"""The report for a terminal: a line for each rule, a compiler-style finding for each cause, one verdict line."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.model.report import Excerpt, Report, UncheckedPlace
+from artifactcheck.model.wording import counted
+from artifactcheck.reports._causes import Cause, entries_of, place_of, source_of, verdict_of
+from artifactcheck.reports._details import measured_by, waivers_of
+from artifactcheck.reports._escaping import Painter, printable, safe_line
+from artifactcheck.reports._shortlist import Shortlist, shortlist_by_rule
+
+SIGNATURE = r"artifactcheck: error: |.*: [\d,]+ files?, policy "
+_COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "skip": "dim", "error": "red", "warning": "yellow"}
+
+
+def render(report: Report, colour: bool = False, verbosity: int = 0) -> str:
+    """`verbosity` is -1 for `-q`, 1 for `-v` and 2 for `-vv`."""
+    paint = Painter(colour)
+    blocks = [list(_rules(report, paint, verbosity))] if verbosity >= 0 else []
+    causes = entries_of(report.findings)
+    chosen = Shortlist(causes, []) if verbosity > 0 else shortlist_by_rule(causes)
+    left_out = Counter(cause.first.rule for cause in chosen.left_out)
+    blocks += [list(_finding(cause, report.dist, paint, verbosity > 0)) for cause in chosen.shown]
+    blocks.append([safe_line(f"… and {count:,} more from {rule}; -v shows all") for rule, count in left_out.items()])
+    if verbosity > 0:
+        blocks.append([safe_line(f"waived[{rule}]: {subject}: {why}") for rule, subject, why, _ in waivers_of(report)])
+        blocks.append([_unchecked(place, report.dist) for place in report.unchecked])
+    notes = [paint(safe_line(f"note: {note}"), "dim") for note in report.notes if verbosity >= 0]
+    word, counts = verdict_of(report)
+    verdict = paint(f"artifactcheck: {word}", {"OK": "green", "FAILED": "red"}.get(word, "yellow"))
+    blocks.append([*notes, verdict + safe_line(f": {counts}")])
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def render_error(error: ArtifactCheckError) -> str:
+    first, *rest = error.lines
+    return "".join(
+        f"{line}\n"
+        for line in (safe_line(f"artifactcheck: error: {first}"), *(safe_line(f"  {each}") for each in rest))
+    )
+
+
+def _rules(report: Report, paint: Painter, verbosity: int) -> Iterator[str]:
+    base = f", base {report.base}" if report.base != "/" else ""
+    yield safe_line(f"{report.dist}: {counted(report.files, 'file')}, policy {report.policy}{base}")
+    width = min(30, max(len(rule.id) for rule in report.rules))
+    for rule in report.rules:
+        cost = f"{counted(rule.files, 'file')}, {rule.seconds * 1000:,.0f} ms" if verbosity > 0 else ""
+        details = "; ".join(filter(None, [measured_by(rule, counts_files=False), cost]))
+        words = safe_line(f"{rule.id:{width}}  {rule.description}" + (f" ({details})" if details else ""))
+        yield f"  {paint(rule.status, _COLOURS[rule.status])}  {words}"
+        if verbosity > 1:
+            yield from (paint(safe_line(f"          {path}"), "dim") for path in rule.paths)
+
+
+def _unchecked(place: UncheckedPlace, dist: str) -> str:
+    return safe_line(": ".join(filter(None, (f"unchecked[{place.rule}]", place_of(place, dist), place.reason))))
+
+
+def _finding(cause: Cause, dist: str, paint: Painter, verbose: bool) -> Iterator[str]:
+    finding, colour = cause.first, _COLOURS[cause.first.severity]
+    heading = safe_line(f"{finding.severity}[{finding.rule}]: {finding.message}")
+    yield paint(heading[: len(finding.severity)], colour) + paint(heading[len(finding.severity) :], "bold")
+    if finding.path:
+        more = f"  (and {counted(len(cause.others), 'more place')})" if cause.others else ""
+        yield safe_line(f"  --> {place_of(finding, dist)}{more}")
+    if finding.excerpt:
+        yield from _underlined(finding.excerpt, paint, colour)
+    if verbose:
+        yield from (safe_line(f"  --> {place_of(other, dist)}") for other in cause.others)
+        yield from (safe_line(f"   = from: {module}") for module in cause.modules)
+    if finding.origin:
+        yield safe_line(f"   = from: {source_of(finding.origin)}")
+    if finding.help:
+        yield safe_line(f"   = help: {finding.help}")
+    if finding.waivable:
+        yield paint(safe_line(f"   = subject: {finding.subject}"), "dim")
+
+
+def _underlined(excerpt: Excerpt, paint: Painter, colour: str) -> Iterator[str]:
+    line = safe_line(f"   | {''.join(excerpt)}")
+    start, end = (len(printable(f"   | {text}")) for text in (excerpt.before, excerpt.before + excerpt.match))
+    yield line
+    yield "   |".ljust(start) + paint("^" * max(1, min(end, len(line)) - start), colour)

@@ -1,0 +1,57 @@
+"""Tells a known library's own use of a URL from the app's, by the data in policies/libraries/."""
+
+import tomllib
+from functools import cache
+from typing import Literal, NamedTuple
+
+from artifactcheck.files.wildcards import Wildcards
+from artifactcheck.languages.document import Document
+from artifactcheck.languages.remote_urls import address_in
+from artifactcheck.model.built_in import FOLDER
+from artifactcheck.model.links import Link
+
+_RESPELT = b" \t\n\"'`\\"  # what minifiers and string escapes change
+_MOST_RESPELT = 8  # bytes of a text, for each that is left
+
+
+class LibraryUrl(NamedTuple):
+    name: str
+    match: list[str]
+    markers: list[str]
+    fetched: Literal["by-default", "optionally", "never"]
+    reach: int = 200
+    when: str = ""
+    remedy: str = ""
+
+    def stands_at(self, text: bytes, offset: int) -> bool:
+        width = _MOST_RESPELT * self.reach
+        before = text[max(0, offset - width) : offset].translate(None, _RESPELT)[-self.reach :]
+        around = before + text[offset : offset + width].translate(None, _RESPELT)[: self.reach]
+        return any(marker.encode().translate(None, _RESPELT) in around for marker in self.markers)
+
+
+@cache
+def known_urls() -> list[LibraryUrl]:
+    tables = (
+        table
+        for path in sorted(FOLDER.glob("libraries/*.toml"))
+        for table in tomllib.loads(path.read_text("utf-8")).values()
+    )
+    return [LibraryUrl(table["name"], **url) for table in tables for url in table["urls"]]
+
+
+@cache
+def _by_subject() -> tuple[Wildcards, list[LibraryUrl]]:
+    pairs = [(pattern, url) for url in known_urls() for pattern in url.match]
+    return Wildcards(pattern for pattern, _ in pairs), [url for _, url in pairs]
+
+
+def library_of(link: Link, document: Document) -> LibraryUrl | None:
+    """Both the URL and a marker beside it must be the library's. A page's tag is always the app's own."""
+    start = link.evidence[0]
+    part = document.part_at(start)
+    if part is None or part.language != "js":
+        return None
+    patterns, urls = _by_subject()
+    candidates = (urls[number] for number in patterns.matching(address_in(link).subject))
+    return next((url for url in candidates if url.stands_at(document.text, start)), None)

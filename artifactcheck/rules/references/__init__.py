@@ -1,0 +1,162 @@
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from pydantic import Field
+
+from artifactcheck.files.filetypes import extension_of, type_of
+from artifactcheck.graph.bundlers import angular
+from artifactcheck.graph.links import TYPES_WITH_LINKS, may_have_links
+from artifactcheck.graph.load_graph import LoadGraph as LoadGraph
+from artifactcheck.graph.load_graph import Resolved
+from artifactcheck.graph.nodes import awaits_import_map, resolved_links
+from artifactcheck.graph.resolver import base_url_of
+from artifactcheck.graph.resolver import declared_base as declared_base
+from artifactcheck.graph.resolver import resolve as resolve
+from artifactcheck.languages.document import Document, shared
+from artifactcheck.languages.jsontext import UNKNOWN, parse_or_unknown
+from artifactcheck.model.hashes import is_hashed, unhashed
+from artifactcheck.model.links import PAGES, WORKERS, Link
+from artifactcheck.model.observations import Request, Visit
+from artifactcheck.model.wording import counted
+from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Note, Problem, Rule, Summary, Unchecked
+from artifactcheck.rules._links import broken_link
+from artifactcheck.rules._options import Globs, files_option
+from artifactcheck.rules.references.exports import missing_exports
+from artifactcheck.site.build_site import BuildSite, Target
+
+_ADD_IT = "correct the URL, or have the bundler ship the file: import it, or put it in the public folder"
+_KEEP_IT = "the bundler wrote this file: see that no later step drops it, and that all files come from one build"
+_BUNDLE_IT = "let the bundler take the package in (is it marked external?), or add it to the page's import map"
+_ONE_BUILD = "the two files come from different builds: build into an empty folder, and ship all of it"
+_UNCHECKED = {
+    "dynamic": "built at run time",
+    "remote": "on another host",
+    "served": "that `_redirects` sends to a server",
+}
+
+
+class References(Rule[int]):
+    """Every file that the app can ask for ships, in exact letter case.
+
+    It holds each link of [the load graph](load-graph.md) to the build: the loads of HTML, CSS and JS, the chunks and
+    assets that a bundler's runtime names, precache lists, and the icons of a web manifest that a page links.
+    `fetch("/api")` is none, since a server may answer it. A script that a page reaches must not import a package that
+    no import map resolves, or a name that the other file does not export. `files` selects the files that ask.
+
+    URLs resolve against `<base>`, the base path, the mounts and `_redirects`, decoded, without query or fragment. A
+    root-absolute URL outside the base path is broken. A link to `/about` may be `about.html` or `about/index.html`.
+    What cannot be followed is counted in a note, and `-v` gives its places. A missing font that a `fonts` rule
+    reports is not reported again.
+
+    Subject: the missing file, or the package; for a name, `export of` and the file. Each file is a cause of its own,
+    also where several share a subject.
+
+    ```toml
+    [rules.no-dead-links]
+    kind = "references"
+    links = true
+    ```
+    """
+
+    reads = (*TYPES_WITH_LINKS, "json")
+    needs = ("graph",)
+
+    files: Globs = files_option(*TYPES_WITH_LINKS, also=[angular.FILE_NAME])
+    links: bool = Field(
+        False,
+        description="Check `<a href>` and a meta refresh too. Leave it off if a router or a server has the pages.",
+    )
+
+    @property
+    def defers_to(self) -> str | None:
+        return "fonts"
+
+    def scan(self, document: Document, build: Build) -> Diagnostics:
+        if not may_have_links(document):
+            return
+        astray = _anchors(document, build.site).astray if self.links else []
+        for link, target in (*resolved_links(document, build.site), *astray):
+            if target.state != "found" and not awaits_import_map(link, target):
+                yield from self._judged(link, target, build.site)
+
+    def observe(self, visit: Visit, build: Build) -> Diagnostics:
+        for request in visit.requests:
+            if request.outcome in ("answered", "blocked") or not self.selects(visit.referrer_of(request)):
+                continue
+            if request.outcome == "missing" and _must_ship(request):
+                link = Link(request.url, "load", request.destination, "start", "page", (0, 0))
+                for diagnostic in self._judged(link, build.site.resolve_from("/", request.url), build.site):
+                    yield diagnostic._replace(observation=request) if isinstance(diagnostic, Problem) else diagnostic
+            else:
+                yield Unchecked("URL", f"that only a server could answer: {request.url.partition('?')[0]}")
+
+    def extract(self, document: Document, build: Build) -> int:
+        """How many of its `<a href>` links name a file."""
+        return _anchors(document, build.site).found if self.links else 0
+
+    def conclude(self, facts: Mapping[str, int], build: Build) -> Conclusions:
+        manifests = {
+            edge.path for path in facts for edge in build.graph.edges_from(path) if edge.destination == "manifest"
+        }
+        for path in sorted(manifests.intersection(build.files.sizes)):
+            if parse_or_unknown(build.site.open(path).text) is UNKNOWN:
+                yield Unchecked("web manifest", "that is not JSON", path=path)
+        referrers = manifests.union(facts)
+        for path in referrers.intersection(build.graph.unresolved_after_linking):
+            for link, target in build.graph.unresolved_after_linking[path]:
+                yield from (each._replace(path=path) for each in self._judged(link, target, build.site))
+        for path, imported in missing_exports(build.graph):
+            if path in referrers:
+                names = ", ".join(f"`{name.decode(errors='replace')}`" for name in imported.names[:5])
+                message = f"{imported.path} does not export {names}, which {path} imports"
+                subject = f"export of {unhashed(imported.path)}"
+                yield Problem(subject, message, _ONE_BUILD, imported.evidence, path, cause=imported.path)
+        loads = sum(len({edge.path for edge in build.graph.edges_from(path)}) for path in referrers)
+        resolved = loads + sum(facts.values())
+        yield Summary(f"{counted(resolved, 'URL')} resolved")
+        if not resolved and "files" in self.model_fields_set:
+            yield Note("resolved no URL in what `files` selects: those are the files that ask, not those asked for")
+
+    def _judged(self, link: Link, target: Target, site: BuildSite) -> Diagnostics:
+        if target.state in ("found", "no-file"):
+            return
+        is_route = link.destination in PAGES and not extension_of((link.url or "").partition("?")[0])
+        if link.unchecked_reason and target.state != "remote":
+            yield Unchecked("URL", link.unchecked_reason, link.evidence)
+        elif target.state in _UNCHECKED:
+            yield Unchecked("URL", _UNCHECKED[target.state], link.evidence)
+        elif target.state == "bare":
+            message = f"a browser cannot resolve the import of `{target.path}`: no import map has it"
+            yield Problem(target.path, message, _BUNDLE_IT, link.evidence)
+        elif is_route and (link.timing == "precache" or not self.links):
+            yield Unchecked("URL", "of a route, which a server may answer", link.evidence)
+        else:
+            is_emitted = link.against == "public path" or link.timing == "precache" or is_hashed(target.path)
+            yield broken_link(link, target, site, _KEEP_IT if is_emitted else _ADD_IT)
+
+
+def _must_ship(request: Request) -> bool:
+    """True if no API would answer this request in the build's place, as one may for an image with no extension."""
+    if request.destination == "image":
+        return bool(extension_of(request.url.partition("?")[0]))
+    return request.destination in ("style", "font", "script", *WORKERS) or type_of(request.path) == "wasm"
+
+
+class _Anchors(NamedTuple):
+    found: int
+    astray: list[Resolved]
+
+
+@shared
+def _anchors(document: Document, site: BuildSite) -> _Anchors:
+    if not document.page:
+        return _Anchors(0, [])
+    urls = document.page.anchor_urls()
+    unfound = site.unfound_pages(base_url_of(document, site), urls)
+    broken = {url: target for url, target in unfound.items() if target.state not in ("remote", "no-file")}
+    found = len(urls) - sum(map(unfound.__contains__, urls))
+    if not broken:
+        return _Anchors(found, [])
+    places = ((url, span) for url, span in document.page.anchors() if url in broken)
+    links = ((Link(url, "mention", "document", "lazy", "file", span), broken[url]) for url, span in places)
+    return _Anchors(found, list(links))

@@ -1,0 +1,244 @@
+"""A build as a static host would serve it."""
+
+import posixpath
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from http import HTTPStatus
+from typing import Literal, NamedTuple
+from urllib.parse import quote, urljoin, urlsplit
+
+from artifactcheck.files.build_files import BuildFiles
+from artifactcheck.files.filetypes import HEADERS, REDIRECTS, is_static_file
+from artifactcheck.languages.document import Document
+from artifactcheck.languages.urls import address_of, has_placeholder, joined, without_query
+from artifactcheck.model.hashes import is_hashed
+from artifactcheck.model.links import PAGES, Destination
+from artifactcheck.model.regexes import lazy_regex
+from artifactcheck.site import Response
+from artifactcheck.site.headers import HeadersFile, default_headers
+from artifactcheck.site.mounts import Mount
+from artifactcheck.site.redirects import Redirects
+
+_SCHEME = lazy_regex(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
+_ON_DISK = lazy_regex(r"(?i)(?:file|[a-z]):/")
+_HTTPS_WITHOUT_HOST = lazy_regex(r"(?i)https:(?![/\\]{2})")  # on a page that is served over https, a local path
+_MOST_REDIRECTS = 10
+_REMEMBERED = 100_000
+
+
+class Target(NamedTuple):
+    """`path` is the file if found, the file that was asked for if missing, and the URL's path if outside the base.
+
+    `bare` is a module's name, which only a page's import map can resolve. `stranded` is a path that is asked for
+    from inside a `data:` URL. `served` is redirected to a server. `no-file` is a URL such as `mailto:`.
+    """
+
+    state: Literal["found", "missing", "outside", "stranded", "remote", "served", "dynamic", "bare", "no-file"]
+    path: str = ""
+
+    @property
+    def is_broken(self) -> bool:
+        return self.state in ("missing", "outside", "stranded")
+
+
+class BuildSite:
+    """A `Site` that answers from the build, as a forgiving static host would.
+
+    `resolve_from` says which file a URL ends at, which is all that the load graph needs. `get` adds the status and the
+    headers that a browser would see on the way.
+    """
+
+    def __init__(
+        self, files: BuildFiles, base: str = "/", mounts: Sequence[Mount] = (), is_declared: bool = False
+    ) -> None:
+        self.files = files
+        self.base = base
+        self.is_declared = is_declared  # by the policy or the command line, rather than inferred
+        self.mounts = sorted(mounts, key=lambda mount: -len(mount.prefix))
+        self._targets: dict[tuple[str, str, bool], Target] = {}
+        self._linked_pages: set[str] = set()  # URLs from the root that name a file
+        self._default_headers: dict[str, dict[str, str]] = {}  # by URL
+        self.memo: dict[object, object] = {}
+        self._digests: dict[tuple[str, str], bytes] = {}
+
+    def open(self, path: str) -> Document:
+        return Document(self.files.folder, path, self.files.sizes[path], self.files.type_of(path))
+
+    def digest_of(self, path: str, algorithm: str) -> bytes:
+        """Read once, however many pages vouch for the file."""
+        if (path, algorithm) not in self._digests:
+            self._digests[path, algorithm] = self.open(path).digest(algorithm)
+        return self._digests[path, algorithm]
+
+    def is_own_host(self, url: str) -> bool:
+        """Whether a URL lies under a mount that was declared, or names just that mount's host, as a preconnect does."""
+        address = address_of(url)
+        for mount in self.mounts:
+            if address and mount.address and not mount.is_inferred:
+                is_host_alone = address.path in ("", "/") and address.host == mount.address.host
+                if is_host_alone or mount.rest_of(url) is not None:
+                    return True
+        return False
+
+    @cached_property
+    def _redirects(self) -> Redirects:
+        return Redirects(self._text_of(REDIRECTS))
+
+    @cached_property
+    def _headers(self) -> HeadersFile:
+        return HeadersFile(self._text_of(HEADERS))
+
+    def _text_of(self, path: str) -> str:
+        return self.open(path).text.decode() if path in self.files.sizes else ""
+
+    def possible_headers(self, path: str, name: str) -> list[str]:
+        """Return each value that `_headers` may give a header of this file, since hosts read it differently."""
+        return self._headers.possible_values(self.base + path, name) if HEADERS in self.files.sizes else [""]
+
+    def get(self, url: str, destination: Destination) -> Response:
+        """Answer a request: 421 for another host, 502 for what `_redirects` hands on to a server."""
+        is_local = url.startswith("/")
+        may_be_page = destination in (*PAGES, "fetch", "unknown")  # routers and service workers fetch pages
+        target = self.resolve_from("/", self._from_last_placeholder(url) if is_local else url, may_be_page)
+        if not is_local and target.state not in ("found", "missing"):
+            return Response(HTTPStatus.MISDIRECTED_REQUEST, {})
+        if is_local and (location := self._location(url, target, may_be_page)):
+            return Response(HTTPStatus.FOUND, {"location": location})
+        if is_local and destination == "document" and target.state == "missing" and not is_static_file(target.path):
+            target = self._fallback(url) or target
+        if target.state == "found" and (file := self.files.stored(target.path)):
+            path = joined("/", urlsplit(url).path)
+            own = self._headers.headers_for(path, "netlify") if is_local else {}
+            if url not in self._default_headers:  # telling brotli takes the whole file
+                self._default_headers[url] = default_headers(file, path, self.files)
+            return Response(HTTPStatus.OK, self._default_headers[url] | own, file, target.path)
+        if target.state in ("served", "dynamic"):
+            return Response(HTTPStatus.BAD_GATEWAY, {})
+        return Response(HTTPStatus.NOT_FOUND, {}, path=target.path)
+
+    def _from_last_placeholder(self, url: str) -> str:
+        """Cut `/css/__ROOT__/a.png` to `__ROOT__/a.png`, which a server would have made absolute."""
+        for mount in self.mounts:
+            if mount.address is None and (has_placeholder(mount.prefix) or mount.prefix.isupper()):
+                _, prefix, rest = joined("/", urlsplit(url).path).rpartition(mount.prefix)
+                if prefix:
+                    url = prefix + quote(rest, errors="surrogateescape")
+        return url
+
+    def _location(self, url: str, target: Target, may_be_page: bool) -> str:
+        """Return where to redirect the browser, or "". What it finds there may have relative URLs."""
+        parts = urlsplit(url)
+        path, query = joined("/", parts.path), f"?{parts.query}" if parts.query else ""
+        served_at = self.base + target.path if target.state == "found" else ""
+        if served_at == f"{path}/index.html":
+            return f"{parts.path}/{query}"
+        found = self._redirects.first_for(path)
+        if found is None or served_at in (path, f"{path}index.html", f"{path.rstrip('/')}.html"):
+            return ""
+        rule, location = found
+        if rule.is_rewrite or (not may_be_page and target.state not in ("found", "served")):
+            return ""
+        return location if "?" in location else location + query
+
+    def _fallback(self, url: str) -> Target | None:
+        """Return the page that answers a route: the one that a rewrite names, else the entry page."""
+        found = self._redirects.first_for(joined("/", urlsplit(url).path))
+        if found and found[0].is_rewrite:
+            return self.resolve_from("/", found[1], may_be_page=True)
+        return Target("found", self.files.entry) if self.files.entry else None
+
+    def resolve_from(self, folder: str, url: str, may_be_page: bool = False) -> Target:
+        key = ("/" if _is_from_root(url, folder) else folder, url, may_be_page)
+        target = self._targets.get(key)
+        if target is None:
+            target = self._resolve(*key)
+            if len(self._targets) < _REMEMBERED and len(url) < 500:
+                self._targets[key] = target
+        return target
+
+    def unfound_pages(self, folder: str, urls: Iterable[str]) -> dict[str, Target]:
+        """Those of a page's links that name no file. A site repeats the others by the hundred thousand."""
+        known = self._linked_pages if _is_from_root("/", folder) else set()
+        unfound = {}
+        for url in set(urls) - known:
+            target = self.resolve_from(folder, url, may_be_page=True)
+            if target.state != "found":
+                unfound[url] = target
+            elif _is_from_root(url, folder) and len(self._linked_pages) < _REMEMBERED:
+                self._linked_pages.add(url)
+        return unfound
+
+    def _resolve(self, folder: str, url: str, may_be_page: bool) -> Target:
+        if scheme := _HTTPS_WITHOUT_HOST.match(url):
+            url = url[scheme.end() :]
+        written = without_query(url)
+        if address_of(url):
+            return self._under_mount([url], may_be_page) or Target("remote")
+        if _ON_DISK.match(written):
+            return Target("missing", written)
+        if not written or _SCHEME.match(written):
+            return Target("no-file")
+        if has_placeholder(folder) or address_of(folder):  # from a `<base>`
+            whole = folder.rstrip("/") + "/" + url if has_placeholder(folder) else urljoin(folder, url)
+            return self._under_mount([whole], may_be_page) or Target("dynamic")
+        if has_placeholder(written):
+            return self._under_mount([url], may_be_page) or Target("dynamic")
+        path = joined(folder, written)
+        target = self._at_path(path, may_be_page)
+        if target.state == "found":
+            return target
+        variants = [written, quote(path, errors="surrogateescape"), quote(target.path, errors="surrogateescape")]
+        return self._redirected(path, may_be_page) or self._under_mount(variants, may_be_page) or target
+
+    def _at_path(self, path: str, may_be_page: bool) -> Target:
+        if not (path + "/").startswith(self.base):
+            return Target("outside", path)
+        return self._file_at(path[len(self.base) :], may_be_page)
+
+    def _under_mount(self, variants: list[str], may_be_page: bool) -> Target | None:
+        rests = ((mount, mount.rest_of(url)) for mount in self.mounts for url in variants)
+        for mount, rest in rests:
+            if rest is None or has_placeholder(without_query(rest)):
+                continue
+            target = self._file_at(joined("/", quote(without_query(rest), errors="surrogateescape"))[1:], may_be_page)
+            if target.state == "found" or self._must_ship(target.path, mount):
+                return target
+        return None
+
+    def _must_ship(self, path: str, mount: Mount) -> bool:
+        """Under an inferred mount, a host may have other teams' files, and a server may have answers of its own."""
+        folder, _, name = path.rpartition("/")
+        if mount.is_inferred and mount.address:
+            return is_hashed(name) and folder in self.files.folders
+        if mount.is_inferred and has_placeholder(mount.prefix):
+            return is_hashed(name) or (folder != "" and folder in self.files.folders)
+        return True
+
+    def _redirected(self, path: str, may_be_page: bool) -> Target | None:
+        """None if `_redirects` leaves the path alone, or sends it to a page that cannot stand for it."""
+        target = None
+        for _ in range(_MOST_REDIRECTS):
+            redirect = self._redirects.first_for(path)
+            if redirect is None:
+                return target
+            rule, url = redirect
+            if address_of(url) or url.startswith("/.netlify/"):
+                return Target("served")
+            path = joined("/", without_query(url))
+            following = self._at_path(path, may_be_page=True)
+            if following.state == "found":
+                is_fallback = self.files.type_of(following.path) == "html" and (rule.is_catch_all or not may_be_page)
+                return target if is_fallback else following
+            target = target if rule.is_catch_all else following
+        return None
+
+    def _file_at(self, path: str, may_be_page: bool) -> Target:
+        index = posixpath.join(path, "index.html")
+        candidates = (path, f"{path.rstrip('/')}.html", index, index[:-1]) if may_be_page else (path,)
+        found = next(filter(None, map(self.files.serving, candidates)), None)
+        return Target("missing", path or "index.html") if found is None else Target("found", found)
+
+
+def _is_from_root(url: str, folder: str) -> bool:
+    """Then the answer is the same on every page. A remote `<base>` has a root of its own."""
+    return url.startswith("/") and folder.startswith("/") and not folder.startswith("//")

@@ -1,1 +1,0 @@
-"""The one walk of a build, pattern selection and file contents."""
