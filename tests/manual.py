@@ -7,7 +7,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 
 REPOSITORY = Path(__file__).resolve().parent.parent
-PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in REPOSITORY.glob("docs/*.md"))]
+PAGES = ["README.md", "CHANGELOG.md", *sorted(f"docs/{path.name}" for path in REPOSITORY.glob("docs/*.md"))]
 # The rule reference is generated, and its examples are tested with the kinds. The other two are for contributors.
 USER_PAGES = [page for page in PAGES if Path(page).stem not in ("rules", "architecture", "performance")]
 
