@@ -1,4 +1,4 @@
-"""Opens a build in Chromium and tells what it did. Nothing else runs a build's code, and nothing here judges it."""
+"""Opens a build in Chromium and records what it did. Nothing else runs a build's code, and nothing here judges it."""
 
 from importlib.util import find_spec
 from urllib.parse import quote

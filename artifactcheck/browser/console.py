@@ -1,4 +1,4 @@
-"""What a page prints, throws and is refused."""
+"""Records a page's console output, errors, dialogs, downloads and CSP violations."""
 
 from contextlib import suppress
 from typing import Generic, TypeVar
@@ -27,30 +27,30 @@ Entry = TypeVar("Entry")
 
 
 def steady(text: str) -> str:
-    """The same on every run. A long text is cut between words, since half a secret would not be redacted."""
+    """Remove what differs between runs. A long text is cut between words: half a secret would not be redacted."""
     if len(text) > _LONGEST_TEXT:
         text = text[:_LONGEST_TEXT].rpartition(" ")[0] + " …"
     return without_origin(_OBJECT_URL.sub("blob:", text)).encode(errors="replace").decode()
 
 
 def _described(value: Message) -> str:
-    """What was thrown, which need not be an Error."""
+    """Describe a thrown value, which need not be an Error."""
     if value.get("subtype") != "error" and "preview" in value:
         fields = (f"{field['name']}: {field.get('value', '')}" for field in value["preview"]["properties"])
         return f"{value.get('description', '')} {{{', '.join(fields)}}}"
     return str(value.get("description", value.get("value", "undefined"))).partition("\n    at ")[0]
 
 
-def _is_nowhere(stack: tuple[Place, ...]) -> bool:
-    """Chromium gives the start of the page for an error whose place it does not know."""
+def _is_unknown_place(stack: tuple[Place, ...]) -> bool:
+    """True if the stack is just the start of a page, which Chromium gives when it does not know the place."""
     if len(stack) != 1:
         return False
     path, line, column = stack[0]
     return type_of(path) == "html" and (line, column) == (1, 1)
 
 
-class _Entries(Generic[Entry]):
-    """In order, with no repeats, up to a limit."""
+class _BoundedSet(Generic[Entry]):
+    """An ordered set with a limit on its size."""
 
     def __init__(self) -> None:
         self.kept: dict[Entry, None] = {}
@@ -64,21 +64,23 @@ class _Entries(Generic[Entry]):
 
 
 class ConsoleLog:
+    """Listens to one page. `has_signal` turns true once the page prints the ready signal."""
+
     def __init__(self, site: Site, signal: str) -> None:
         self._site, self._signal = site, signal
         self.has_signal = not signal
-        self.console = _Entries[ConsoleLine]()
-        self.violations = _Entries[Violation]()
-        self.dialogs = _Entries[str]()
-        self.downloads = _Entries[str]()
-        self._errors = _Entries[Thrown]()
+        self.console = _BoundedSet[ConsoleLine]()
+        self.violations = _BoundedSet[Violation]()
+        self.dialogs = _BoundedSet[str]()
+        self.downloads = _BoundedSet[str]()
+        self._errors = _BoundedSet[Thrown]()
         self._unhandled: dict[int, Thrown] = {}
-        self._errors_anywhere = _Entries[tuple[str, Thrown]]()
+        self._web_errors = _BoundedSet[tuple[str, Thrown]]()
 
     async def watch(self, page: Page, session: CDPSession) -> None:
         page.context.on("console", self._on_console)
         page.context.on("dialog", self._on_dialog)
-        page.context.on("weberror", self._on_error_anywhere)
+        page.context.on("weberror", self._on_web_error)
         page.on("download", lambda download: self.downloads.add(steady(download.url)))
         session.on("Runtime.exceptionThrown", self._on_error)
         session.on("Runtime.exceptionRevoked", self._on_late_catch)
@@ -102,7 +104,7 @@ class ConsoleLog:
         details = event["exceptionDetails"]
         message = _described(details["exception"]) if "exception" in details else details["text"]
         stack = frames_of(self._site, details.get("stackTrace"), details)
-        thrown = Thrown(steady(_UNCAUGHT.sub("", message)), () if _is_nowhere(stack) else stack)
+        thrown = Thrown(steady(_UNCAUGHT.sub("", message)), () if _is_unknown_place(stack) else stack)
         self._errors.add(thrown)
         if thrown in self._errors.kept:
             self._unhandled[details["exceptionId"]] = thrown
@@ -110,12 +112,15 @@ class ConsoleLog:
     def _on_late_catch(self, event: Message) -> None:
         self._unhandled.pop(event["exceptionId"], None)
 
-    def _on_error_anywhere(self, event: WebError) -> None:
-        """Only Playwright hears a worker, but it knows less: no place of a syntax error, no late `catch`."""
+    def _on_web_error(self, event: WebError) -> None:
+        """Record an error that Playwright reports.
+
+        Only it sees workers' errors, but it gives no place for a syntax error and misses a late `catch`.
+        """
         error, at = event.error, event.location
         place = place_of(self._site, at["url"], at["line"], at["column"])
         message = f"{error.name}: {error.message}" if error.name else error.message
-        self._errors_anywhere.add((steady(error.message), Thrown(steady(message), (place,) if place else ())))
+        self._web_errors.add((steady(error.message), Thrown(steady(message), (place,) if place else ())))
 
     def _on_issue(self, event: Message) -> None:
         details = event["issue"]["details"].get("contentSecurityPolicyIssueDetails")
@@ -127,18 +132,18 @@ class ConsoleLog:
 
     def thrown(self) -> tuple[Thrown, ...]:
         errors = set(self._unhandled.values())
-        errors.update(thrown for message, thrown in self._errors_anywhere.kept if not self._is_known(message, thrown))
+        errors.update(thrown for message, thrown in self._web_errors.kept if not self._is_known(message, thrown))
         return tuple(sorted(errors))
 
     def _is_known(self, message: str, thrown: Thrown) -> bool:
-        """Whether the page's own session has told of an error that Playwright heard."""
+        """True if the page's DevTools session has already reported this error from Playwright."""
         if thrown.place:
             return any(thrown.place == known.place for known in self._errors.kept)
         return any(message in known.message for known in self._errors.kept)
 
     def overflowed(self) -> list[str]:
         flags = {
-            "thrown": self._errors.is_overflowed or self._errors_anywhere.is_overflowed,
+            "thrown": self._errors.is_overflowed or self._web_errors.is_overflowed,
             "violations": self.violations.is_overflowed,
             "console": self.console.is_overflowed,
             "dialogs": self.dialogs.is_overflowed,

@@ -1,4 +1,4 @@
-"""Finds and starts a browser whose only way out is the proxy, and leaves none behind."""
+"""Finds, starts and always closes a browser that can reach nothing but the proxy."""
 
 import asyncio
 import os
@@ -33,8 +33,8 @@ _FLAGS = (
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",  # no DNS query, prefetches included
     "--disable-quic",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # the headless shell's spelling
-    "--allow-running-insecure-content",  # so that an http: URL is asked for, and seen
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # the headless shell's name for it
+    "--allow-running-insecure-content",  # so that an http: URL is requested, and seen
     "--use-angle=swiftshader",  # the same WebGL with a GPU and without
     "--enable-unsafe-swiftshader",
     "--disable-gpu-compositing",  # which would be emulated too, and slowly
@@ -52,6 +52,7 @@ def _installed() -> Iterator[str]:
 
 
 def find_browser(playwrights_own: str) -> str:
+    """Return the browser's program: the one in `ARTIFACTCHECK_BROWSER`, an installed one, or Playwright's."""
     if named := os.environ.get(VARIABLE):
         if program := shutil.which(named):
             return program
@@ -63,7 +64,7 @@ def find_browser(playwrights_own: str) -> str:
 
 
 async def launch(playwright: Playwright, program: str, proxy: str, socket_proxy: str) -> Browser:
-    """With a new profile. Chromium sends WebSockets, and none of its own requests, to the proxy it has for `socks`."""
+    """Start Chromium with a new profile. It sends WebSockets, and none of its own requests, to `socket_proxy`."""
     proxies = f"--proxy-server=http={proxy};https={proxy};socks={socket_proxy}"
     try:
         return await playwright.chromium.launch(
@@ -77,7 +78,7 @@ async def launch(playwright: Playwright, program: str, proxy: str, socket_proxy:
 
 
 def visit_all(site: Site, urls: dict[str, str], settings: BrowserSettings) -> list[Visit]:
-    """In a thread, so that an interrupt cannot land inside Playwright, and the caller may have an event loop."""
+    """Visit each URL, in a thread: Ctrl-C must not land inside Playwright, and the caller may have an event loop."""
     is_abandoned = threading.Event()
     with ThreadPoolExecutor(1) as thread:
         try:

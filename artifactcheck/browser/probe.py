@@ -1,4 +1,4 @@
-"""Asks a running page what it shows and stores."""
+"""Runs the functions of probe.js in a page, to learn what it shows and stores."""
 
 import base64
 import json
@@ -10,7 +10,7 @@ from playwright.async_api import CDPSession, Error, Page
 from artifactcheck.browser.console import steady
 from artifactcheck.model.observations import Stored
 
-_QUESTIONS = files(__package__).joinpath("probe.js").read_text(encoding="utf-8")
+_SCRIPT = files(__package__).joinpath("probe.js").read_text(encoding="utf-8")
 
 
 class Appearance(NamedTuple):
@@ -19,28 +19,29 @@ class Appearance(NamedTuple):
 
 
 class Probe:
-    """A question raises Playwright's `Error` if the page goes away, and never returns while the page is in a loop."""
+    """Inspects one page. A call raises Playwright's `Error` if the page goes away, and hangs if the page does."""
 
     def __init__(self, page: Page, session: CDPSession, main_frame: str) -> None:
         self._page, self._session, self._main_frame = page, session, main_frame
 
-    async def ask(self, question: str, *arguments: str) -> Any:
+    async def ask(self, function: str, *arguments: str) -> Any:
+        """Call a function of probe.js where the page's scripts cannot see it, and return its result."""
         world = await self._session.send(
             "Page.createIsolatedWorld", {"frameId": self._main_frame, "worldName": "probe"}
         )
         call = {
-            "expression": f"{_QUESTIONS}.{question}(...{json.dumps(arguments)})",
+            "expression": f"{_SCRIPT}.{function}(...{json.dumps(arguments)})",
             "contextId": world["executionContextId"],
             "awaitPromise": True,
             "returnByValue": True,
         }
         reply = await self._session.send("Runtime.evaluate", call)
         if "exceptionDetails" in reply:
-            raise Error(reply["result"].get("description", question))
+            raise Error(reply["result"].get("description", function))
         return reply["result"].get("value")
 
     async def look(self) -> Appearance:
-        """A page shows something if it has text, or if hiding its content changes the picture."""
+        """Take a screenshot, and tell if the page shows something: it has text, or hiding its content changes it."""
         picture = await self._picture()
         examined = await self.ask("examine", picture)
         # In one colour all over, only a canvas counts as drawn: any other such element is a backdrop.

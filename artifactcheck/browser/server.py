@@ -36,7 +36,7 @@ class Server(ThreadingTCPServer):
         self.refused_tunnels: set[str] = set()  # host:port
 
     def offer(self, reply: Reply) -> str:
-        """The URL that gets `reply`, once. Nobody else on the machine can guess it."""
+        """Return a URL that serves `reply` once. Nobody else on the machine can guess it."""
         url = f"{self.origin}/{secrets.token_hex(16)}"
         self.replies[url] = reply
         return url
@@ -53,7 +53,7 @@ def serving() -> Iterator[Server]:
 
 
 def _wanted_bytes(header: str, size: int) -> range | None:
-    """None for the whole file."""
+    """Parse a `Range` header. Return None for the whole file."""
     found = _RANGE.fullmatch(header)
     if not found or not (found["first"] or found["last"]):
         return None
@@ -70,7 +70,7 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def log_message(self, format: str, *args: object) -> None:
-        """Standard error is the command's."""
+        """Log nothing, since standard error belongs to the command."""
 
     def do_CONNECT(self) -> None:
         self.server.refused_tunnels.add(self.path)

@@ -32,6 +32,7 @@ Result = TypeVar("Result")
 async def visit_page(
     browser: Browser, site: Site, traffic: Traffic, name: str, url: str, settings: BrowserSettings
 ) -> Visit:
+    """Open `url`, wait until it is ready or stalls, and return what it did."""
     context = await browser.new_context(accept_downloads=False, locale="en-US", timezone_id="UTC")
     page = await context.new_page()
     session = await context.new_cdp_session(page)
@@ -79,16 +80,17 @@ class _Tab:
             self._ended.set_result(stall)
 
     async def run(self, url: str) -> Stall | None:
+        """Load the page and inspect it. Return why it did not get ready, or None if it did."""
         is_settled = await self._within(self._settings.timeout, self._settle(url))
-        is_alive = is_settled or await self._within(ANSWER_SECONDS, self._answers())
+        is_alive = is_settled or await self._within(ANSWER_SECONDS, self._responds())
         has_looked = is_alive and await self._within(_LOOK_SECONDS, self._look())
         if self._ended.done():
             return self._ended.result()
         in_time = f"within {self._settings.timeout:g} s"
         if not has_looked:
             return Stall("unresponsive", f"stopped responding, and was not ready {in_time}")
-        if left_for := self._left_for:
-            return Stall("left", f"went on to {left_for}, which is no page of the build")
+        if exit_url := self._exit_url:
+            return Stall("left", f"went on to {exit_url}, which is no page of the build")
         if not self._log.has_signal:
             return Stall("no-signal", f"did not print `{self._settings.ready_console}` {in_time}")
         if not self._has_element:
@@ -99,7 +101,7 @@ class _Tab:
         return Stall("never-quiet", f"did not finish loading {in_time}")
 
     async def _within(self, seconds: float, work: Awaitable[Result]) -> Result | None:
-        """None if the time runs out or the tab ends."""
+        """Return the result of `work`, or None if the time runs out or the tab ends."""
         task = asyncio.ensure_future(work)
         try:
             either: list[asyncio.Future[Any]] = [task, self._ended]
@@ -109,7 +111,8 @@ class _Tab:
             task.cancel()
 
     @property
-    def _left_for(self) -> str:
+    def _exit_url(self) -> str:
+        """Return the URL outside the build that the page navigated to, or ""."""
         refused = (url for url, response in self._traffic.navigations if outcome_of(response) != "answered")
         return without_origin(next(refused, "")).partition("?")[0]
 
@@ -117,8 +120,8 @@ class _Tab:
         try:
             await self._page.goto(url, wait_until="commit", timeout=0)
         except Error as error:
-            if self._left_for:
-                cause = f"{self._left_for} is not in the build"
+            if self._exit_url:
+                cause = f"{self._exit_url} is not in the build"
             else:  # from "Page.goto: net::ERR_ABORTED at https://…"
                 cause = error.message.partition("\n")[0].removeprefix("Page.goto: ").partition(" at ")[0]
             self._end(Stall("unopened", f"could not be opened: {cause}"))
@@ -126,14 +129,15 @@ class _Tab:
             if len(self._traffic.navigations) > _MOST_NAVIGATIONS:
                 self._end(Stall("reloading", "keeps reloading or redirecting"))
             try:
-                await self._play_round()
+                await self._run_round()
                 if await self._is_settled():
                     return True
             except Error:  # between two documents
                 self._quiet_rounds = 0
         return False
 
-    async def _play_round(self) -> None:
+    async def _run_round(self) -> None:
+        """Let the page and its workers run for one round, and count it as quiet if the network made no progress."""
         before = self._traffic.progress
         await asyncio.sleep(_SHORTEST_ROUND)
         workers = [*self._page.workers, *self._page.context.service_workers]
@@ -141,7 +145,7 @@ class _Tab:
             self._probe.ask("idle"), *(each.evaluate("0") for each in workers), return_exceptions=True
         )
         await self._within(_LONGEST_TURN, turns)
-        is_loaded = await self._probe.ask("isLoaded") or self._left_for
+        is_loaded = await self._probe.ask("isLoaded") or self._exit_url
         self._has_element = self._has_element or await self._probe.ask("matches", self._settings.ready_selector)
         is_quiet = is_loaded and self._traffic.progress == before
         self._quiet_rounds = self._quiet_rounds + 1 if is_quiet else 0
@@ -152,7 +156,7 @@ class _Tab:
         enough = _ROUNDS_WITH_WORKERS if self._traffic.has_workers else _QUIET_ROUNDS
         if self._quiet_rounds < enough:
             return False
-        if self._left_for:
+        if self._exit_url:
             return True
         if not (self._has_element and self._log.has_signal):
             return False
@@ -164,7 +168,7 @@ class _Tab:
         is_shown = await self._probe.ask("hasText") or (is_time_to_look and (await self._probe.look()).shows_something)
         return is_shown and self._traffic.progress == before
 
-    async def _answers(self) -> bool:
+    async def _responds(self) -> bool:
         with suppress(Error):  # it is between two documents, so it does not hang
             await self._probe.ask("isLoaded")
         return True

@@ -1,4 +1,4 @@
-"""Holds each request of a page or a worker, notes it, and has it answered or refused.
+"""Intercepts each request of a page or a worker, records it, and answers or refuses it.
 
 The browser pauses these and none of its own, wherever they come from: Playwright's routing would miss shared workers,
 and any URL that ends in /favicon.ico. What escapes the pause meets the proxy, which refuses it.
@@ -55,7 +55,7 @@ class _Exchange:
 
 
 def _destination(resource_type: str, headers: dict[str, str]) -> Destination:
-    """As far as can be told before the server sees `Sec-Fetch-Dest`, which a blocked request never sends."""
+    """Guess a request's destination. `Sec-Fetch-Dest` comes only later, and never for a blocked request."""
     if "service-worker" in headers:
         return "serviceworker"
     if "sec-purpose" in headers:  # a prefetch
@@ -65,17 +65,19 @@ def _destination(resource_type: str, headers: dict[str, str]) -> Destination:
     return _BY_RESOURCE_TYPE.get(resource_type, "unknown")
 
 
-def _cors(asked: dict[str, str]) -> list[Header]:
+def _cors(request_headers: dict[str, str]) -> list[Header]:
     allowed = {
-        "Origin": asked.get("origin", ORIGIN),
+        "Origin": request_headers.get("origin", ORIGIN),
         "Credentials": "true",
-        "Headers": asked.get("access-control-request-headers", "*"),
+        "Headers": request_headers.get("access-control-request-headers", "*"),
     }
     headers = [(f"Access-Control-Allow-{name}", value) for name, value in allowed.items()]
     return [*headers, ("Access-Control-Expose-Headers", "*")]
 
 
 class Traffic:
+    """The requests of one visit."""
+
     def __init__(self, site: Site, proxy: Server, socket_proxy: Server) -> None:
         self._site, self._proxy, self._socket_proxy = site, proxy, socket_proxy
         self._exchanges: dict[tuple[str, str, Destination], _Exchange] = {}
@@ -90,20 +92,20 @@ class Traffic:
 
     @property
     def progress(self) -> int:
-        """Grows until the network is quiet. Asking again, or with another query, is polling and adds nothing."""
+        """Return a count that grows until the network is quiet. A repeated path is polling, and adds nothing."""
         return len(self._steps) + len(self.navigations) + len(self._socket_proxy.refused_tunnels)
 
     async def watch(self, browser: Browser, page: Page, session: CDPSession, main_frame: str) -> None:
         self._main_frame = main_frame
         page.on("websocket", lambda socket: self._sockets.add(socket.url))
-        session.on("Network.requestWillBeSent", lambda event: self._note_initiator(event["request"]["url"], event))
-        session.on("Network.webSocketCreated", lambda event: self._note_initiator(event["url"], event))
+        session.on("Network.requestWillBeSent", lambda event: self._record_initiator(event["request"]["url"], event))
+        session.on("Network.webSocketCreated", lambda event: self._record_initiator(event["url"], event))
         await session.send("Network.enable", {"maxTotalBufferSize": 0})
-        self._gate = await browser.new_browser_cdp_session()
-        self._gate.on("Fetch.requestPaused", self._on_paused)
-        await self._gate.send("Fetch.enable")
+        self._interceptor = await browser.new_browser_cdp_session()
+        self._interceptor.on("Fetch.requestPaused", self._on_paused)
+        await self._interceptor.send("Fetch.enable")
 
-    def _note_initiator(self, url: str, event: Message) -> None:
+    def _record_initiator(self, url: str, event: Message) -> None:
         initiator = event.get("initiator", {})
         if len(self._initiators) < MOST_REQUESTS and not url.startswith(("data:", "blob:")):
             self._initiators[url].update(frames_of(self._site, initiator.get("stack"), initiator)[:1])
@@ -114,22 +116,24 @@ class Traffic:
         except Exception as error:
             self.failure = error
             return
-        with suppress(Error):  # whoever asked has gone
-            await self._gate.send(command, {"requestId": event["requestId"], **arguments})
+        with suppress(Error):  # the page or worker has gone
+            await self._interceptor.send(command, {"requestId": event["requestId"], **arguments})
 
     def _decide(self, event: Message) -> _Command:
         url, kind = event["request"]["url"], event["resourceType"]
-        asked = {name.lower(): value for name, value in event["request"]["headers"].items()}
-        is_preflight = "access-control-request-method" in asked
-        method = asked.get("access-control-request-method", event["request"]["method"])
+        request_headers = {name.lower(): value for name, value in event["request"]["headers"].items()}
+        is_preflight = "access-control-request-method" in request_headers
+        method = request_headers.get("access-control-request-method", event["request"]["method"])
         is_navigation = kind == "Document" and event["frameId"] == self._main_frame
-        destination = "document" if is_navigation else _destination(kind, asked)
+        destination = "document" if is_navigation else _destination(kind, request_headers)
         response = ask(self._site, url, destination, method)
         outcome = outcome_of(response)
         is_default_icon = (kind, destination, url) == ("Other", "image", f"{ORIGIN}/favicon.ico")
         if is_default_icon or kind == "CSPViolationReport":  # the browser's own
             return _failed("Aborted")
-        exchange = self._note(url, method, _Exchange(response, destination, set()), asked.get("referer", ""))
+        exchange = self._record(
+            url, method, _Exchange(response, destination, set()), request_headers.get("referer", "")
+        )
         if is_navigation:
             self.navigations.append((url, response))
         if kind == "Document" and outcome != "answered":  # an abort shows no error page
@@ -137,10 +141,10 @@ class Traffic:
         if outcome == "blocked":
             return _failed("InternetDisconnected")
         if is_preflight:
-            return _fulfilled(HTTPStatus.NO_CONTENT, _cors(asked))
+            return _fulfilled(HTTPStatus.NO_CONTENT, _cors(request_headers))
         headers = list(response.headers.items())
         if not is_on_origin(url):
-            headers += _cors(asked)
+            headers += _cors(request_headers)
         if response.body is None:
             return _fulfilled(response.status if outcome == "answered" else HTTPStatus.NOT_FOUND, headers)
         if destination == "serviceworker":  # the one script that Chromium will not take from another address
@@ -152,8 +156,8 @@ class Traffic:
 
         return "Fetch.continueRequest", {"url": self._proxy.offer(Reply(headers, response.body.on_disk, on_progress))}
 
-    def _note(self, url: str, method: str, exchange: _Exchange, referrer: str) -> _Exchange:
-        self._steps.add((url.partition("?")[0], "asked"))
+    def _record(self, url: str, method: str, exchange: _Exchange, referrer: str) -> _Exchange:
+        self._steps.add((url.partition("?")[0], "requested"))
         self.has_workers |= exchange.destination in WORKERS
         self.is_overflowed |= len(self._exchanges) >= MOST_REQUESTS
         if not self.is_overflowed:
@@ -178,7 +182,7 @@ class Traffic:
         return tuple(found[key] for key in sorted(found))
 
     def _socket_urls(self) -> set[str]:
-        """Of a shared or service worker's socket, only the proxy knows, and it knows only the host and the port."""
+        """Return each WebSocket's URL. For a shared or service worker's, only the host and port are known."""
         urls = set(self._sockets)
         for authority in set(self._socket_proxy.refused_tunnels) - set(map(_host_and_port, urls)):
             host, _, port = authority.rpartition(":")

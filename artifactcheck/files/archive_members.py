@@ -1,4 +1,4 @@
-"""The members of a zip or tar archive, in order. One that is cut or damaged never just ends early."""
+"""Lists the members of a zip or tar archive, in order. A truncated or damaged archive always raises."""
 
 import gzip
 import stat
@@ -22,7 +22,7 @@ _LONGEST_LINK = 4096
 
 
 class Refusal(Exception):
-    """The rest of a sentence that starts with the archive's name."""
+    """An archive is rejected. The message is the rest of a sentence that starts with the archive's name."""
 
 
 # What the standard library raises on bytes that are not what their format promises.
@@ -33,7 +33,7 @@ DAMAGE = (
 
 
 class Member(NamedTuple):
-    """Its `content` can be read until the next member is asked for."""
+    """One entry of an archive. Its `content` can be read only until the next member is yielded."""
 
     name: str
     kind: Literal["file", "folder", "link", "hard link", "special"]
@@ -53,11 +53,11 @@ def members_of(archive: Path, most_bytes: int) -> Iterator[Member]:
         else:
             # By its content: a browser may unpack a .tgz on download, and leave its name.
             stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
-            yield from _tar_members(_Bounded(stream, most_bytes))
+            yield from _tar_members(_BoundedStream(stream, most_bytes))
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
-    """Info-ZIP writes UTF-8 without saying so, and Windows PowerShell puts backslashes between folders."""
+    """Return a member's path. Info-ZIP writes UTF-8 without the flag, and PowerShell writes backslashes."""
     name = info.filename
     if not info.flag_bits & _NAMED_IN_UTF8:
         with suppress(UnicodeError):
@@ -88,8 +88,8 @@ def _zip_members(file: IO[bytes]) -> Iterator[Member]:
                     yield Member(name, "file", info.file_size, content)
 
 
-class _Bounded:
-    """tarfile reads an extended header whole, at whatever size it claims."""
+class _BoundedStream:
+    """A stream with limits on reads and seeks: tarfile reads an extended header whole, whatever size it claims."""
 
     def __init__(self, stream: BufferedIOBase, most_bytes: int) -> None:
         self._stream, self._most_bytes = stream, most_bytes
@@ -113,7 +113,7 @@ class _Bounded:
 
 
 class _StrictHeader(tarfile.TarInfo):
-    """tarfile takes a header that is missing, cut or damaged for the end of the archive."""
+    """A tar header that raises if it is missing or damaged, which tarfile would take for the archive's end."""
 
     @classmethod
     def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
@@ -125,7 +125,7 @@ class _StrictHeader(tarfile.TarInfo):
             raise tarfile.ReadError(str(error).replace("empty header", "it has no end marker")) from None
 
 
-def _tar_members(stream: _Bounded) -> Iterator[Member]:
+def _tar_members(stream: _BoundedStream) -> Iterator[Member]:
     with tarfile.TarFile(fileobj=cast(IO[bytes], stream), tarinfo=_StrictHeader, encoding="utf-8") as archive:
         for info in archive:
             if info.isreg():

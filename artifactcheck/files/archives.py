@@ -1,4 +1,4 @@
-"""A build that is an archive: where it lies unpacked, and for how long."""
+"""Unpacks a build that is an archive into a temporary folder, and removes that after the run."""
 
 import os
 import shutil
@@ -18,29 +18,30 @@ def is_archive(path: Path) -> bool:
 
 
 def _is_macos_metadata(entry: Path) -> bool:
-    """macOS packs the attributes of `dist` beside it: as `._dist` in a tar, and under `__MACOSX` in a zip."""
+    """True for the attributes that macOS stores beside `dist`: `._dist` in a tar, `__MACOSX` in a zip."""
     if entry.name == "__MACOSX":
         return all(each.is_dir() or each.name.startswith("._") for each in entry.rglob("*"))
     return entry.name.startswith("._") and entry.is_file() and (entry.parent / entry.name[2:]).is_dir()
 
 
-def _entered(whole: Path) -> Path:
-    tops = [entry for entry in whole.iterdir() if not _is_macos_metadata(entry)]
-    return tops[0] if len(tops) == 1 and tops[0].is_dir() else whole
+def _top_folder(root: Path) -> Path:
+    """Return the single top folder of an unpacked archive, or `root` if it has none."""
+    tops = [entry for entry in root.iterdir() if not _is_macos_metadata(entry)]
+    return tops[0] if len(tops) == 1 and tops[0].is_dir() else root
 
 
-class _Scratch:
+class _TempFolders:
     """The temporary folders of one run."""
 
     def __init__(self) -> None:
         self._made: list[Path] = []
-        self._wholes: dict[Path, Path] = {}  # by archive
+        self._roots: dict[Path, Path] = {}  # by archive
         self._archives: dict[Path, Path] = {}  # by each folder that stands for one
 
     def folder_of(self, archive: Path, enter: bool) -> Path:
-        if archive not in self._wholes:
-            self._wholes[archive] = self._unpacked(archive)
-        folder = _entered(self._wholes[archive]) if enter else self._wholes[archive]
+        if archive not in self._roots:
+            self._roots[archive] = self._unpacked(archive)
+        folder = _top_folder(self._roots[archive]) if enter else self._roots[archive]
         self._archives[folder] = archive
         return folder
 
@@ -55,8 +56,8 @@ class _Scratch:
         unpack(archive, private / archive.name)
         return private / archive.name
 
-    def renamed(self, text: str) -> str:
-        for folder in sorted(self._archives, reverse=True):  # an entered folder before the one that holds it
+    def with_archive_names(self, text: str) -> str:
+        for folder in sorted(self._archives, reverse=True):  # a top folder before the one that holds it
             text = text.replace(folder.as_posix(), self._archives[folder].as_posix())
         return text
 
@@ -69,30 +70,30 @@ class _Scratch:
             raise
 
 
-_scratch: ContextVar[_Scratch] = ContextVar("scratch")
+_temp_folders: ContextVar[_TempFolders] = ContextVar("temp")
 
 
 @contextmanager
 def archives_kept() -> Iterator[None]:
-    """Inside, an archive is unpacked once. The outermost of these blocks removes it, however the run ends."""
-    outer = _scratch.get(None)
-    scratch = outer or _Scratch()
-    token = _scratch.set(scratch)
+    """Unpack each archive only once within this block. The outermost block cleans up, however the run ends."""
+    outer = _temp_folders.get(None)
+    temp = outer or _TempFolders()
+    token = _temp_folders.set(temp)
     try:
         yield
     except ArtifactCheckError as error:
-        error.args = tuple(map(scratch.renamed, error.lines))
+        error.args = tuple(map(temp.with_archive_names, error.lines))
         raise
     except OSError as error:
         if error.filename:
-            error.filename = scratch.renamed(str(error.filename))
+            error.filename = temp.with_archive_names(str(error.filename))
         raise
     finally:
         if outer is None:
-            scratch.remove()
-        _scratch.reset(token)
+            temp.remove()
+        _temp_folders.reset(token)
 
 
 def folder_of(build: Path, enter: bool = True) -> Path:
-    """Where a build's files lie. With `enter`, that is inside an archive's single top folder."""
-    return _scratch.get().folder_of(build, enter) if is_archive(build) else build
+    """Return the folder that holds a build's files. With `enter`, that is an archive's single top folder."""
+    return _temp_folders.get().folder_of(build, enter) if is_archive(build) else build

@@ -23,7 +23,7 @@ def _folded(path: str) -> str:
 
 
 def folders_above(path: str) -> Iterator[str]:
-    """Nearest first; the last is the root, which is empty."""
+    """Yield the folders that contain a path, nearest first. The last is the root, ""."""
     while path:
         path = path.rpartition("/")[0]
         yield path
@@ -45,7 +45,7 @@ class BuildFiles:
 
     @cached_property
     def compressed_only(self) -> dict[str, str]:
-        """Each text file that ships only as a `.gz` or `.br`, with the name that it is served under."""
+        """Map each text file that ships only as a `.gz` or `.br` to the name that it is served under."""
         compressed = ((path, path.rpartition(".")[0]) for path in self.sizes if extension_of(path) in ("gz", "br"))
         return {path: name for path, name in compressed if _may_be_text(name) and not self.ships(name)}
 
@@ -55,7 +55,7 @@ class BuildFiles:
 
     @cached_property
     def finder_files(self) -> set[str]:
-        """The `._a.js` in which macOS keeps the attributes of `a.js` on other systems' disks."""
+        """Return the `._a.js` in which macOS keeps the attributes of `a.js` on other systems' disks."""
         named_so = (path for path in self.sizes if "/._" in f"/{path}")
         return {path for path in named_so if File(self.folder, path, self.sizes[path]).head().startswith(_APPLE_DOUBLE)}
 
@@ -65,7 +65,7 @@ class BuildFiles:
         return "other" if path in self.finder_files else type_of(path)
 
     def serving(self, name: str) -> str | None:
-        """The file that answers for a path."""
+        """Return the file that is served for a path: the file itself, or its `.gz` or `.br` if only that ships."""
         return name if self.ships(name) else self._stored_as.get(name)
 
     @cached_property
@@ -74,12 +74,12 @@ class BuildFiles:
 
     @cached_property
     def entry(self) -> str | None:
-        """The page nearest the top; an index page wins."""
+        """Return the entry page: the one nearest the top, with an index page preferred."""
         return min(self.pages, key=lambda path: (path.count("/"), "index." not in path.lower()), default=None)
 
     @cached_property
     def folders(self) -> set[str]:
-        """Those that hold a file."""
+        """Return every folder that holds a file, at any depth."""
         nearest = {path.rpartition("/")[0] for path in (*self.sizes, *self.ignored)}
         return nearest.union(*map(folders_above, nearest))
 
@@ -88,12 +88,12 @@ class BuildFiles:
         return {_folded(path): path for path in self.sizes}
 
     def in_other_case(self, path: str) -> str | None:
-        """A file whose path differs at most in letter case or Unicode form."""
+        """Return a file whose path differs at most in letter case or Unicode form."""
         return self._by_folded_path.get(_folded(path))
 
     @cached_property
     def by_name(self) -> dict[str, list[str]]:
-        """The paths of the files, by their last name."""
+        """Map each file name to the paths that have it."""
         paths: dict[str, list[str]] = {}
         for path in self.sizes:
             paths.setdefault(path.rpartition("/")[2], []).append(path)
@@ -104,14 +104,17 @@ class BuildFiles:
         return {folder for page in self.pages for folder in folders_above(page)}
 
     def stored(self, path: str) -> File | None:
-        """Return a file to serve, even an ignored one. The walk has not vouched for those: a link may lead outside."""
+        """Return a file to serve, even an ignored one.
+
+        None if it links outside: `walk` does not check ignored files.
+        """
         on_disk = self.folder / path
         if not os.path.isfile(on_disk) or not on_disk.resolve().is_relative_to(self.folder.resolve()):
             return None
         return File(self.folder, path, on_disk.stat().st_size)
 
     def ships(self, path: str) -> bool:
-        """Ignored files are not read, but they are there for others to refer to."""
+        """True if the build has this file. An ignored file counts: it is not read, but others may refer to it."""
         if path in self.sizes:
             return True
         while path and self.ignored:

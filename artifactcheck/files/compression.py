@@ -1,4 +1,4 @@
-"""Unpacks files that are stored with gzip or brotli, for a server to send with a `Content-Encoding`."""
+"""Decompresses files that are stored with gzip or brotli, for a server to send with a `Content-Encoding`."""
 
 import gzip
 import io
@@ -53,16 +53,16 @@ def unpacked(raw: bytes) -> tuple[bytes, Encoding | None]:
         raise LimitError("it is compressed with Zstandard, and the limit of what can be read is gzip and brotli")
     if raw.startswith(GZIP_SIGNATURE):
         try:
-            return _whole(raw, "gzip"), "gzip"
+            return _decompress_all(raw, "gzip"), "gzip"
         except ValueError as error:
             raise LimitError(f"it is compressed with gzip, and cannot be unpacked: {error}") from None
     with suppress(ValueError):  # brotli has no signature, but other bytes are all but never a whole stream
-        if len(raw) >= _SHORTEST_BROTLI and (content := _whole(raw, "br")):
+        if len(raw) >= _SHORTEST_BROTLI and (content := _decompress_all(raw, "br")):
             return content, "br"
     return raw, None
 
 
-def _whole(raw: bytes, encoding: Encoding) -> bytes:
+def _decompress_all(raw: bytes, encoding: Encoding) -> bytes:
     content = up_to(limits.TEXT_BYTES + 1, decompress(raw, encoding))
     if len(content) > limits.TEXT_BYTES:
         most = limits.TEXT_BYTES // limits.MIB

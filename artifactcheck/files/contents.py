@@ -24,7 +24,7 @@ GZIP_LEVEL = 9
 BROTLI_QUALITY = 11
 _ARCHIVES = ("gz", "br", "tgz", "zst")  # a download, or the copy of a file that is read in its place
 _HEAD = 2048
-_DECLARES_ANOTHER = lazy_regex(rb"""(?:charset|encoding)\s*=\s*+["']?+(?!utf-?8)""")  # charset="latin1"
+_DECLARES_OTHER_ENCODING = lazy_regex(rb"""(?:charset|encoding)\s*=\s*+["']?+(?!utf-?8)""")  # charset="latin1"
 _SMALL = 64 * 1024
 _BLOCK = 4 * limits.MIB
 
@@ -35,7 +35,7 @@ _MOST_CONTROLS = 0.02
 
 
 def as_text(raw: bytes, encoding: str = "utf-8") -> bytes:
-    """UTF-8 with LF line ends, which is what every reader searches and counts its offsets in. A BOM wins."""
+    """Convert to UTF-8 with LF line ends, in which all offsets are counted. A BOM overrides `encoding`."""
     # In pieces, since one emoji makes a whole string four times as large.
     pieces, _ = webencodings.iter_decode((raw[at : at + _SMALL] for at in range(0, len(raw), _SMALL)), encoding)
     text = b"".join(map(str.encode, pieces))
@@ -43,7 +43,7 @@ def as_text(raw: bytes, encoding: str = "utf-8") -> bytes:
 
 
 def _declared_encoding(markup: bytes) -> str:
-    if not _DECLARES_ANOTHER.search(markup[:_HEAD].lower()):
+    if not _DECLARES_OTHER_ENCODING.search(markup[:_HEAD].lower()):
         return "utf-8"  # most builds then never pay for the import
     from bs4.dammit import EncodingDetector
 
@@ -53,7 +53,7 @@ def _declared_encoding(markup: bytes) -> str:
 
 
 class File:
-    """Read at most once if it is small or is read as text; a large binary is streamed."""
+    """One file on disk. It is read at most once if it is small or is read as text; a large binary is streamed."""
 
     def __init__(self, root: Path, path: str, size: int, file_type: str | None = None) -> None:
         self._root = root
@@ -81,7 +81,7 @@ class File:
 
     @property
     def content(self) -> bytes:
-        """What a browser gets: unpacked, if the file is stored compressed."""
+        """Return the bytes that a browser gets: decompressed, if the file is stored compressed."""
         is_archive = self.type == "other" and extension_of(self.path) in _ARCHIVES
         return self.raw if is_archive else unpacked(self.raw)[0]
 
@@ -111,6 +111,7 @@ class File:
         return state.digest()
 
     def measured(self, measure: Measure) -> int:
+        """Return the file's size in bytes: as it is, or after gzip or brotli."""
         if measure == "raw":
             return self.size
         if measure == "gzip":
@@ -128,8 +129,8 @@ def looks_like_text(content: bytes) -> bool:
     return controls <= len(head) * _MOST_CONTROLS and not head.startswith(b"%PDF-")
 
 
-def _unpacked_head(file: File) -> bytes:
-    """Return the first bytes of what the file holds, without unpacking the rest."""
+def _decompressed_head(file: File) -> bytes:
+    """Return the first bytes of what the file holds, without decompressing the rest."""
     head = file.head()
     if head.startswith(GZIP_SIGNATURE) or extension_of(file.path) == "br":
         with suppress(ValueError):
@@ -140,8 +141,8 @@ def _unpacked_head(file: File) -> bytes:
 
 
 def holds_text(file: File) -> bool:
-    """Reads only the start of a binary file. Raises LimitError for text that is past the limit."""
+    """True if the file is text. Reads only the start of a binary. Raises LimitError for too large a text."""
     if file.type in TEXT_TYPES:
         return bool(file.text)
-    # A packed copy of another file is not unpacked, so its `text` is none.
-    return looks_like_text(_unpacked_head(file)) and looks_like_text(file.text)
+    # A compressed copy such as a.js.gz is not decompressed, so it fails the second test.
+    return looks_like_text(_decompressed_head(file)) and looks_like_text(file.text)

@@ -1,4 +1,4 @@
-"""What a file is, by its extension in any letter case."""
+"""File types, told by the extension in any letter case."""
 
 EXTENSIONS = {
     "html": ("html", "htm", "xhtml"),
@@ -30,12 +30,13 @@ def type_of(path: str) -> str:
 
 
 def is_static_file(url: str) -> bool:
-    """Whether a URL's extension is that of a file which a build ships, rather than of a server's answer."""
+    """True if a URL's extension is that of a file which a build ships, rather than of a server's answer."""
     path = url.partition("#")[0].partition("?")[0]
     is_named = not path.rpartition("/")[2].startswith(".")
     return is_named and (type_of(path) not in ("other", "json", "xml", "map") or extension_of(path) in _MEDIA)
 
 
 def patterns_for(*types: str) -> list[str]:
+    """Return the globs that select files of these types, such as `*.css`."""
     by_extension = [f"*.{extension}" for name in types for extension in EXTENSIONS.get(name, ())]
     return [*by_extension, f"/{REDIRECTS}"] if "redirects" in types else by_extension

@@ -20,16 +20,17 @@ _STARS_IN_A_NAME = lazy_regex(r"(?<![^/])\*\*(?=[^/*])")  # assets/**.js
 
 
 def as_typed(path: str) -> str:
+    """Undo TOML's escapes in a Windows path: a tab becomes a backslash and a `t` again."""
     return path.translate(_AS_TYPED)
 
 
 def with_slashes(path: str) -> str:
-    """A doubled backslash is one slash, but for the two that start the name of a share."""
+    """Turn backslashes into slashes. A doubled one becomes one slash, except at the start of a UNC path."""
     return re.sub(r"\A\\|\\+", "/", as_typed(path))
 
 
 def _as_on_windows(pattern: str) -> str:
-    """Beside slashes, a backslash before a special sign escapes it."""
+    """Read backslashes as separators. If the pattern has slashes too, one before a special sign is an escape."""
     if "/" not in pattern:
         return with_slashes(pattern)
     return re.sub(r"(?<!\\)\\(?=[\w.])", "/", as_typed(pattern))
@@ -46,7 +47,7 @@ _REWRITES: tuple[Callable[[str], str], ...] = (
 )
 
 
-def _chosen(pattern: str) -> Iterator[str]:
+def _expand_braces(pattern: str) -> Iterator[str]:
     waiting = [pattern]
     while waiting:
         pattern = waiting.pop()
@@ -59,14 +60,14 @@ def _chosen(pattern: str) -> Iterator[str]:
 
 
 def variants_of(pattern: str) -> list[str]:
-    """Gitignore patterns with no choices. Raises ValueError if there are too many."""
+    """Return each gitignore pattern that a glob may mean. Raises ValueError if its braces give too many."""
     forms = [pattern]
     for rewritten in _REWRITES:
         forms = list(dict.fromkeys((*forms, *map(rewritten, forms))))
     variants: list[str] = []
-    for spelling in forms:
-        variants += (chosen := list(islice(_chosen(spelling), _MOST_CHOICES + 1)))
-        if len(chosen) > _MOST_CHOICES:
+    for form in forms:
+        variants += (expanded := list(islice(_expand_braces(form), _MOST_CHOICES + 1)))
+        if len(expanded) > _MOST_CHOICES:
             raise ValueError("it has too many choices")
     lowered = [_EXTENSION.sub(lambda found: found[0].lower(), variant) for variant in variants]
     return list(dict.fromkeys((*variants, *lowered)))

@@ -24,7 +24,7 @@ _HASH_MARK = "\ue000"  # passes through pathspec as it is
 def _matcher(pattern: str) -> Callable[[str], bool]:
     matchers = []
     for variant in variants_of(pattern):
-        # `[user-id]` and `[[...slug]]` are no sound classes of letters, but they are names.
+        # `[user-id]` and `[[...slug]]` are invalid character classes, but valid file names.
         with suppress(ValueError, re.error), catch_warnings(action="ignore", category=FutureWarning):
             matchers.append(_plain_matcher(variant))
     if not matchers:
@@ -60,7 +60,7 @@ def _fixed_piece(pattern: str) -> str:
 
 
 class Patterns:
-    """The last pattern that matches a path decides; one that starts with `!` leaves the path out."""
+    """A list of globs. The last pattern that matches a path decides; one that starts with `!` leaves the path out."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self._patterns = tuple(patterns)
@@ -72,13 +72,13 @@ class Patterns:
         return Patterns, (self._patterns,)
 
     def matching(self, path: str) -> Iterator[int]:
-        """The number of each pattern that matches, the last first."""
+        """Yield the index of each pattern that matches, the last first."""
         path = normalize("NFC", path)
         candidates = self._index.matching(path.lower()) if self._index else range(len(self._matchers))
         return (number for number in reversed(candidates) if self._matchers[number](path))
 
     def match(self, path: str) -> str | None:
-        """The pattern that selects `path`."""
+        """Return the pattern that selects `path`, or None."""
         for number in self.matching(path):
             pattern = self._patterns[number]
             return None if pattern.startswith("!") else pattern
@@ -86,19 +86,19 @@ class Patterns:
 
 
 def unmatched(patterns: Sequence[str], paths: Iterable[str]) -> list[int]:
-    """The numbers of the patterns that match none of the paths, each taken on its own."""
+    """Return the indexes of the patterns that match none of the paths, each taken on its own."""
     together = Patterns(patterns)
     matched = {number for path in paths for number in together.matching(path)}
     return [number for number, pattern in enumerate(patterns) if number not in matched or pattern.startswith("!")]
 
 
 def escaped(path: str) -> str:
-    """A pattern for just that path, in which `[hash]` still stands for a hash."""
+    """Return a pattern for just that path, in which `[hash]` still stands for a hash."""
     return "/" + re.sub(r"\[(?!hash\])|[*?{\\]", r"\\\g<0>", path)
 
 
 def file_matcher(name: str) -> Callable[[str], bool]:
-    """For a file's own path, in which only `*`, `{a,b}` and `[hash]` are special. It takes in no folder's content."""
+    """Return a matcher for files, never a folder's content. Only `*`, `{a,b}` and `[hash]` are special."""
     pattern = re.sub(r"\[(?!hash\])|[?\\]|\A[!#]", r"\\\g<0>", name)
     matcher, piece = _matcher(normalize("NFC", pattern)), _fixed_piece(normalize("NFC", pattern))
 

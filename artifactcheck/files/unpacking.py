@@ -1,4 +1,4 @@
-"""Writes an archive's members into a folder: within the limits, nowhere else, and with no mode or time of theirs."""
+"""Writes an archive's members into a folder: within the limits, never outside it, and without their modes or times."""
 
 import filecmp
 import os
@@ -12,12 +12,12 @@ from artifactcheck.model import limits
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.regexes import lazy_regex
 
-_ROOTED = lazy_regex(r"[/\\]|[A-Za-z]:[/\\]")  # /etc/x or C:\x
+_ABSOLUTE = lazy_regex(r"[/\\]|[A-Za-z]:[/\\]")  # /etc/x or C:\x
 _SEPARATOR = lazy_regex(r"[/\\]")
 
 
 def unpack(archive: Path, folder: Path) -> None:
-    """Makes `folder` and its parent, which only the user can enter."""
+    """Unpack `archive` into a new `folder`, whose new parent only the user can enter."""
     name = f"the archive {archive.as_posix()}"
     writer = _Writer(folder, limits.unpacked_bytes(archive.stat().st_size))
     try:
@@ -69,7 +69,7 @@ class _Writer:
 
     def _path_of(self, name: str) -> Path:
         path, parts = self._root / name, _SEPARATOR.split(name)
-        if _ROOTED.match(name) or ".." in parts or not path.is_relative_to(self._root):
+        if _ABSOLUTE.match(name) or ".." in parts or not path.is_relative_to(self._root):
             raise Refusal(f"holds {name}, a path that leaves it")
         if len(parts) > limits.NESTING:
             raise Refusal(f"holds {name}, which lies deeper than the limit of {limits.NESTING} folders")
@@ -85,7 +85,7 @@ class _Writer:
         self._folders.add(folder)
 
     def _write(self, path: Path, member: Member, content: IO[bytes], size: int) -> None:
-        """Neither reader yields more than the size that it states."""
+        """Write one file. `size` can be trusted: neither zipfile nor tarfile yields more than it states."""
         self._bytes += max(size, 0)
         if self._bytes > self.most_bytes:
             raise past_the_limit(self.most_bytes)
@@ -96,7 +96,7 @@ class _Writer:
         if is_repeat:
             filecmp.clear_cache()
             if not filecmp.cmp(target, path, shallow=False):
-                raise _twice(member)
+                raise _duplicate_error(member)
 
     def _copy(self, path: Path, member: Member) -> None:
         original = self._path_of(member.target)
@@ -110,25 +110,25 @@ class _Writer:
 
     def _add_link(self, path: Path, member: Member) -> None:
         reached = posixpath.normpath(posixpath.join(posixpath.dirname(member.name), member.target))
-        if _ROOTED.match(member.target) or reached.partition("/")[0] == "..":
-            raise _leaving(member)
+        if _ABSOLUTE.match(member.target) or reached.partition("/")[0] == "..":
+            raise _escaping_link_error(member)
         if self._links.setdefault(path, member).target != member.target:
-            raise _twice(member)
+            raise _duplicate_error(member)
 
     def make_links(self) -> None:
-        """Last, so that nothing is written through one."""
+        """Create the symbolic links. Call it last, so that nothing is written through one."""
         for path, member in self._links.items():
             if os.path.lexists(path):
-                raise _twice(member)
+                raise _duplicate_error(member)
             path.symlink_to(member.target)
         for path, member in self._links.items():
             if not Path(os.path.realpath(path)).is_relative_to(self._root):
-                raise _leaving(member)
+                raise _escaping_link_error(member)
 
 
-def _twice(member: Member) -> Refusal:
+def _duplicate_error(member: Member) -> Refusal:
     return Refusal(f"holds {member.name} twice, with different contents, so what ships depends on who unpacks it")
 
 
-def _leaving(member: Member) -> Refusal:
+def _escaping_link_error(member: Member) -> Refusal:
     return Refusal(f"holds {member.name}, a link that leaves it")

@@ -17,7 +17,7 @@ _REMOVE_OR_IGNORE = "Remove each of these, or leave it out with `build.ignore`."
 
 
 def walk(root: Path, ignore: Sequence[str] = (), *, advice: str = _REMOVE_OR_IGNORE, enter: bool = True) -> BuildFiles:
-    """Of a folder, or of an archive, whose single top folder is the build if `enter` is set."""
+    """List the files of a folder or an archive. With `enter`, an archive's single top folder is the build."""
     files = BuildFiles(root, folder_of(root, enter))
     if faults := _Walker(files, Patterns(ignore)).fill():
         raise ArtifactCheckError(f"{root.as_posix()} cannot be checked in full:", *sorted(faults), advice)
@@ -38,7 +38,7 @@ class _Walker:
         self._faults: list[str] = []
 
     def fill(self) -> list[str]:
-        """Returns what keeps the tree from being whole."""
+        """Add every file to the listing, and return a message for each entry that cannot be checked."""
         seen = 0
         while self._waiting:
             folder = self._waiting.pop()
@@ -48,7 +48,7 @@ class _Walker:
                 root = self._files.root.as_posix()
                 raise ArtifactCheckError(f"{root} holds more than the limit of {limits.FILES:,} files")
             for entry in entries:
-                if fault := self._take(entry, folder):
+                if fault := self._add_entry(entry, folder):
                     self._faults.append(f"{folder.prefix}{entry.name} {fault}")
         return self._faults
 
@@ -62,8 +62,8 @@ class _Walker:
                 self._faults.append(f"{prefix or '.'} cannot be read: {error.strerror}")
             return []
 
-    def _take(self, entry: os.DirEntry[str], folder: _Folder) -> str | None:
-        """Returns what is wrong with it."""
+    def _add_entry(self, entry: os.DirEntry[str], folder: _Folder) -> str | None:
+        """Add one entry to the listing. Return what is wrong with it, if anything."""
         files, path, is_link = self._files, folder.prefix + entry.name, entry.is_symlink()
         if entry.is_dir(follow_symlinks=False):
             real_path = os.path.join(folder.real_paths[-1], entry.name)
@@ -92,6 +92,7 @@ class _Walker:
 
 
 def up_to_git_root(start: Path) -> Iterator[Path]:
+    """Yield `start` and each folder above it, up to the repository's root."""
     for folder in (start, *start.parents):
         yield folder
         if os.path.lexists(folder / ".git"):

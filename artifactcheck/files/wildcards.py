@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 
 def _matches(pieces: list[str], name: str) -> bool:
-    """Taking the first place of each piece is enough, and keeps a pattern with many stars linear."""
+    """True if `name` matches a pattern that was split at `*`. Never backtracks, so many stars stay linear."""
     first, *middle, last = pieces
     position, end = len(first), len(name) - len(last)
     if position > end or not name.startswith(first) or not name.endswith(last):
@@ -20,7 +20,7 @@ def _matches(pieces: list[str], name: str) -> bool:
 
 
 class Wildcards:
-    """Many patterns at once: a name is tried only on those whose longest fixed piece it holds."""
+    """An index of many patterns. A name is tried only on those whose longest literal part it contains."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self._pieces = [normalize("NFC", pattern).split("*") for pattern in patterns]
@@ -31,7 +31,7 @@ class Wildcards:
         self._lengths = {len(piece) for piece in self._by_piece}
 
     def matching(self, name: str) -> list[int]:
-        """The numbers of the patterns that match, exact ones first."""
+        """Return the indexes of the patterns that match, exact ones first."""
         name = normalize("NFC", name)
         if len(self._by_piece) <= len(name):
             held = {piece for piece in self._by_piece if piece in name}

@@ -1,1 +1,1 @@
-"""What the files of a build are to each other: which one serves a URL, and what leads to what."""
+"""The load graph: which file of a build loads which, and through which URL."""

@@ -24,7 +24,7 @@ def _is_path(specifier: str) -> bool:
 
 
 def _folders(name: str) -> Iterator[str]:
-    """`a/b/c`, then `a/b/`, then `a/`: what may map a name or be its scope, most specific first."""
+    """Yield the keys that may map a name or be its scope, most specific first: `a/b/c`, `a/b/`, `a/`."""
     yield name
     while (slash := name.rfind("/", 0, -1)) >= 0:
         yield (name := name[: slash + 1])
@@ -49,10 +49,11 @@ class _Lookup:
 
 
 def link_modules(graph: LoadGraph) -> None:
+    """Resolve each import that awaits an import map, under the map of every page that runs it."""
     waiting: dict[str, list[Resolved]] = {}
     for path, node in graph.nodes.items():
-        if ends := [each for each in node.unresolved if awaits_import_map(*each)]:
-            waiting[path] = ends
+        if imports := [each for each in node.unresolved if awaits_import_map(*each)]:
+            waiting[path] = imports
             node.unresolved = [each for each in node.unresolved if not awaits_import_map(*each)]
     if not waiting:
         return
@@ -63,15 +64,15 @@ def link_modules(graph: LoadGraph) -> None:
     walker = _Walker(graph, waiting)
     workers = [worker for import_map, pages in pages_by_map.items() for worker in walker.walk(pages, import_map)]
     walker.walk(workers, None)
-    for path, ends in waiting.items():
+    for path, imports in waiting.items():
         if is_copied_source(graph.site.base + path):
-            ends = [(link._replace(unchecked_reason=_COPIED), target) for link, target in ends]
-        unreached = ((_with_reason(link, target, _NO_PAGE), target) for link, target in ends)
+            imports = [(link._replace(unchecked_reason=_COPIED), target) for link, target in imports]
+        unreached = ((_with_reason(link, target, _NO_PAGE), target) for link, target in imports)
         graph.add(path, walker.outcomes.get(path) or unreached)
 
 
 def _in_any_folder(import_map: ImportMap) -> ImportMap:
-    """Pages in many folders share one map if no URL in it is relative."""
+    """Drop a map's folder if no URL in it is relative, so that pages in many folders share the map."""
     is_relative = any(url.startswith(".") for mapping in import_map.mappings or () for url in mapping)
     return import_map if is_relative else import_map._replace(folder="/")
 
@@ -88,7 +89,7 @@ class _Walker:
         self.outcomes: dict[str, dict[Resolved, None]] = defaultdict(dict)
 
     def walk(self, starts: list[str], import_map: ImportMap | None) -> list[str]:
-        """Through all code that runs under one map, or in workers, which have none. Returns the workers it starts."""
+        """Resolve the imports of all code that runs under one map (None for workers). Return the workers it starts."""
         lookup = _Lookup(import_map or _NO_MAP, self._graph.site)
         order, workers, unmapped = list(dict.fromkeys(starts)), [], []
         seen = set(order)

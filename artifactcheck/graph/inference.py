@@ -1,4 +1,4 @@
-"""Where a build is served, as far as its entry page tells."""
+"""Infers a build's base path and mounts from its entry page."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ _PREFIX_END = lazy_regex(r"/|(?:\}|%>|\?>)(?![/}])")  # {{ base }}a.js has no sl
 
 
 def site_for(files: BuildFiles, base: str | None, mounts: Sequence[str] = ()) -> BuildSite:
-    """With neither a `base` nor `mounts`, the entry page's URLs tell both."""
+    """Return the build's site. With neither a `base` nor `mounts`, both are inferred from the entry page."""
     if base is not None or mounts or files.entry is None:
         return BuildSite(files, base or "/", [Mount(prefix) for prefix in mounts], is_declared=base is not None)
     at_root = BuildSite(files)
@@ -34,7 +34,7 @@ def site_for(files: BuildFiles, base: str | None, mounts: Sequence[str] = ()) ->
 
 
 def _inferred_base(entry: Document, at_root: BuildSite) -> str:
-    """The prefix under which most of the entry page's root-absolute URLs name a file; `/` wins a tie."""
+    """Return the prefix under which most of the entry page's root-absolute URLs name a file; `/` wins a tie."""
     folder = base_url_of(entry, at_root) if (declared_base(entry) or "").startswith("/") else None
     votes = Counter({"/": 0})
     for url in {link.url for link in links_in(entry) if link.url and link.use == "load"}:
@@ -50,7 +50,7 @@ def _inferred_base(entry: Document, at_root: BuildSite) -> str:
 
 
 def _inferred_mounts(entry: Document, site: BuildSite) -> list[str]:
-    """The prefixes under which the entry page's URLs, where they name no file as they stand, do name one."""
+    """Return the prefixes that, once stripped, make the entry page's unresolved URLs name a file."""
     files: dict[str, set[str]] = defaultdict(set)
     has_plain_loads, folder = False, base_url_of(entry, site)
     for link in links_in(entry):
@@ -68,7 +68,7 @@ def _inferred_mounts(entry: Document, site: BuildSite) -> list[str]:
 
 
 def _split_at_a_file(url: str, files: BuildFiles) -> tuple[str, str] | None:
-    """The shortest prefix that leaves the path of a file, and that path."""
+    """Return the shortest prefix that leaves the path of a file, and that path."""
     url = url.strip().removeprefix("./")
     for end in islice(_PREFIX_END.finditer(url), _DEEPEST_PREFIX):
         if (path := unquote(without_query(url[end.end() :])).removeprefix("./")) and files.serving(path):
@@ -77,13 +77,13 @@ def _split_at_a_file(url: str, files: BuildFiles) -> tuple[str, str] | None:
 
 
 def _is_mount(prefix: str, files: set[str], has_plain_loads: bool, build_files: BuildFiles) -> bool:
-    """A wrong guess would hide a wrong URL, so each sort of prefix needs its own evidence."""
+    """True if there is enough evidence that `prefix` serves the build. A wrong guess would hide a wrong URL."""
     has_hashed = any(map(is_hashed, files))
     if is_unfilled(prefix):
         return False
     if address := address_of(prefix):
-        is_others = shipped_list("@cdn").names(address) or shipped_list("@loopback").names(address)
-        return not is_others and (has_hashed or (not has_plain_loads and "js" in map(type_of, files)))
+        is_third_party = shipped_list("@cdn").names(address) or shipped_list("@loopback").names(address)
+        return not is_third_party and (has_hashed or (not has_plain_loads and "js" in map(type_of, files)))
     if has_placeholder(prefix) or is_placeholder(prefix):
         return True
     first = prefix.partition("/")[0]

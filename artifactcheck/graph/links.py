@@ -16,7 +16,7 @@ from artifactcheck.site.build_site import BuildSite
 
 TYPES_WITH_LINKS = ("html", "css", "js", "svg")
 
-_STAND_IN = "in a <template>, which a script may fill in"
+_IN_TEMPLATE = "in a <template>, which a script may fill in"
 
 
 def may_have_links(document: Document) -> bool:
@@ -25,20 +25,20 @@ def may_have_links(document: Document) -> bool:
 
 @shared
 def links_in(document: Document) -> list[Link]:
-    """All but the `<a href>` links, which a large site has by the hundred thousand."""
+    """Return a document's links, except `<a href>`, which a large site has by the hundred thousand."""
     links = [part.placed(link) for part in document.parts for link in _links_in_part(part, document)]
     if page := document.page:
         links += (link.moved(offset) for offset, tag in page.tags for link in tag.links)
         if page.templates:
             links = [
-                link._replace(unchecked_reason=_STAND_IN) if _is_stand_in(link, page.templates) else link
+                link._replace(unchecked_reason=_IN_TEMPLATE) if _is_template_placeholder(link, page.templates) else link
                 for link in links
             ]
     links = [link for link in links if link.destination != "none" and link.use != "mention"]
     return [*links, *(inner for link in links if not document.is_inlined for inner in _imports_of_inlined(link))]
 
 
-def _is_stand_in(link: Link, templates: list[tuple[int, int]]) -> bool:
+def _is_template_placeholder(link: Link, templates: list[tuple[int, int]]) -> bool:
     return covers(templates, link.evidence[0]) and not extension_of((link.url or "").partition("?")[0])
 
 
@@ -68,7 +68,7 @@ def _links_in_part(part: Part, document: Document) -> Iterator[Link]:
 
 
 def _imports_of_inlined(link: Link) -> Iterator[Link]:
-    """A bundler that takes a worker for a small asset inlines it as it is, with its imports."""
+    """Yield the imports of a script in a `data:` URL. A bundler may inline a small worker unbundled."""
     if link.destination not in CODE or not link.url or not link.url.startswith("data:"):
         return
     inlined = decode(link.url.encode(errors="replace"))
@@ -80,7 +80,7 @@ def _imports_of_inlined(link: Link) -> Iterator[Link]:
 
 @shared
 def manifest_images(document: Document) -> list[Link]:
-    """Those that `document` would have, if a page links it as its manifest."""
+    """Return the icons and screenshots of `document`, read as a web manifest."""
     if b'"icons"' not in document.text and b'"screenshots"' not in document.text:
         return []
     sources = [
@@ -97,7 +97,7 @@ def manifest_images(document: Document) -> list[Link]:
 
 @shared
 def remote_links(document: Document, site: BuildSite) -> list[Link]:
-    """The icons of a JSON file are loads if a page links it as its manifest."""
+    """Return a document's links to other hosts. The icons of a linked web manifest count as loads."""
     links = remote_links_in(document)
     if document.type != "json" or not links:
         return links

@@ -34,13 +34,13 @@ class Exported(NamedTuple):
 
 
 class ImportMap(NamedTuple):
-    folder: str  # what its URLs are read against
+    folder: str  # what its URLs are resolved against
     mappings: tuple[Mapping, ...] | None  # None if a server or a script fills it in
 
 
 @dataclass(slots=True)
 class Node:
-    """What one file asks for, and what it offers to others."""
+    """What one file loads, imports and exports."""
 
     edges: dict[Edge, int] = field(default_factory=dict)  # each with the offset of its first link
     unresolved: list[Resolved] = field(default_factory=list)  # the loads that lead to no file
@@ -57,16 +57,18 @@ class Node:
 
 
 class LoadGraph:
+    """The files of a build, and the loads between them."""
+
     def __init__(self, site: BuildSite, nodes: dict[str, Node]) -> None:
-        """A file that was not read, such as an ignored one, has no node: its edges are unknown."""
+        """Wrap `nodes`. A file that was not read, such as an ignored one, has none: its edges are unknown."""
         self.site = site
         self.files = site.files
         self.nodes = nodes
-        # The loose ends that no file could judge alone: chunks of a runtime, and imports that await an import map.
+        # Unresolved references that only show across files: a runtime's chunks, and imports that await an import map.
         self.unresolved_after_linking: dict[str, list[Resolved]] = defaultdict(list)
 
     def add(self, path: str, resolved: Iterable[Resolved]) -> None:
-        """Links of `path` that came of joining it with other files."""
+        """Add links of `path` that were found by joining it with other files."""
         for link, target in resolved:
             self.nodes[path].add(link, target)
             if target.state not in ("found", "no-file"):
@@ -93,7 +95,7 @@ class LoadGraph:
         return referrers
 
     def reached_from(self, starts: Iterable[str], follows: Callable[[Edge], bool]) -> list[str]:
-        """`starts` and all that they lead to, nearest first. Each file is visited once."""
+        """Return `starts` and every file that they lead to, nearest first, each once."""
         order = list(dict.fromkeys(starts))
         seen = set(order)
         for path in order:
@@ -104,7 +106,7 @@ class LoadGraph:
         return order
 
     def loads_at_start(self) -> Iterator[tuple[list[str], list[str]]]:
-        """Pages that load the same files at start, with those files. A frame is a page of its own."""
+        """Yield each group of pages that load the same files at start, with those files. A frame is its own page."""
 
         def is_at_start(edge: Edge) -> bool:
             return edge.timing == "start" and not self.is_page(edge.path)

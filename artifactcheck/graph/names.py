@@ -23,7 +23,7 @@ def _outside_comments(document: Document) -> bytes:
 
 
 class NameIndex:
-    """One more reading of the build's text, however many names are then looked up."""
+    """An index of the file names in the build's text. It reads the build once, for any number of lookups."""
 
     def __init__(self, site: BuildSite) -> None:
         paths = site.files.sizes
@@ -39,7 +39,7 @@ class NameIndex:
                 self._tokens[run].append(token)
 
     def holders_of(self, word: str) -> set[str]:
-        """The files that hold a file's name, or a part of it such as its hash, outside comments."""
+        """Return the files that hold a file's name, or a part of it such as its hash, outside comments."""
         holders: set[str] | None = None
         for piece in _tokens(word.encode(errors="replace")):
             if runs := _RUN.findall(piece):

@@ -1,4 +1,4 @@
-"""One file's place in the load graph. A worker makes it, and it is all of the file that the graph keeps."""
+"""Makes one file's `Node`. This runs in a worker process, and the node is all that the graph keeps of the file."""
 
 from artifactcheck.graph.bundlers import angular, bundlers_by_part, webpack
 from artifactcheck.graph.bundlers._emitted import IN_A_LIBRARY
@@ -15,19 +15,19 @@ from artifactcheck.site.mounts import is_placeholder
 
 
 def awaits_import_map(link: Link, target: Target) -> bool:
-    """Whether only the whole build can judge the link, since the page that runs it may map it to another URL."""
+    """True if only the whole build can judge the link, since the page that runs it may map it to another URL."""
     return link.is_module and (target.is_broken or target.state == "bare")
 
 
 @shared
 def resolved_links(document: Document, site: BuildSite) -> list[Resolved]:
-    """The document's loads. Any JSON file but Angular's is read as a web manifest."""
+    """Return the document's loads with their targets. Any JSON file but Angular's is read as a web manifest."""
     folder = base_url_of(document, site)
     resolved = []
     for link in links_in(document) if may_have_links(document) else manifest_images(document):
         target = resolve(document, link, site, folder)
         if link.use == "string":
-            if not _is_the_builds_own(target, site):
+            if not _belongs_to_build(target, site):
                 continue
             link = link._replace(use="load")
         if target.is_broken and not link.unchecked_reason:
@@ -36,13 +36,14 @@ def resolved_links(document: Document, site: BuildSite) -> list[Resolved]:
     return resolved
 
 
-def _is_the_builds_own(target: Target, site: BuildSite) -> bool:
-    """For a string with a hashed name."""
+def _belongs_to_build(target: Target, site: BuildSite) -> bool:
+    """True if this hashed path exists, or would lie in a folder of the build."""
     top, slash, _ = target.path.partition("/")
     return target.state == "found" or (target.state == "missing" and bool(slash) and top in site.files.folders)
 
 
 def _unchecked_reason(link: Link, target: Target, document: Document, site: BuildSite) -> str:
+    """Return why a broken link may be no fault, or "" if it is one."""
     if link.against == "public path" and covers(webpack.vendored_bundles(document), link.evidence[0]):
         return IN_A_LIBRARY
     if target.state == "outside" and not site.is_declared and is_placeholder(site.base):
@@ -77,6 +78,7 @@ def node_of(document: Document, site: BuildSite) -> Node | None:
 
 
 def _add_names(node: Node, document: Document, resolved: list[Resolved]) -> None:
+    """Record the names that a module imports and exports."""
     files = {link.evidence[0]: target.path for link, target in resolved if link.is_module and target.state == "found"}
     previous = 0
     for link, target in resolved:

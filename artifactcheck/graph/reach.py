@@ -13,11 +13,14 @@ class Step(NamedTuple):
     """How a file is first reached."""
 
     referrer: str
-    edge: Edge | None  # None if the asker only holds the file's name, or the file is its map or its packed copy
+    edge: Edge | None  # None if the referrer only holds the file's name, or the file is its map or compressed copy
 
 
 def reach(graph: LoadGraph, wanted: set[str]) -> dict[str, Step | None]:
-    """Each file that a page leads to; a page itself has no step. Names are searched only if loads miss `wanted`."""
+    """Map each file that a page leads to, to its step (None for a page).
+
+    If loads miss some of `wanted`, a file that only holds another's name leads to it too.
+    """
     steps: dict[str, Step | None] = dict.fromkeys(graph.files.pages)
     _spread(graph, steps, {})
     if not wanted <= steps.keys():
@@ -31,6 +34,7 @@ def reach(graph: LoadGraph, wanted: set[str]) -> dict[str, Step | None]:
 
 
 def _spread(graph: LoadGraph, steps: dict[str, Step | None], named: dict[str, list[str]]) -> None:
+    """Extend `steps` breadth first: by loads, by companions such as `.map`, and by the files in `named`."""
     order = list(steps)
     for referrer in order:
         # A precache list names every file, and so says the least of why one is there.
@@ -53,7 +57,7 @@ def _holders(path: str, graph: LoadGraph) -> Iterator[str]:
 
 
 def chain_to(path: str, steps: dict[str, Step | None]) -> list[tuple[str, Step]]:
-    """From the page down to `path`: each file with the step that reaches it."""
+    """Return the way from a page down to `path`: each file with the step that reaches it."""
     chain = []
     while step := steps[path]:
         chain.append((path, step))

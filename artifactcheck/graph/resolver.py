@@ -1,4 +1,4 @@
-"""Finds the file that a link asks for, by reading its URL against the right base and asking the site."""
+"""Finds the file that a link refers to, by resolving its URL against the right base."""
 
 import posixpath
 from urllib.parse import unquote
@@ -20,7 +20,7 @@ def declared_base(document: Document) -> str | None:
 
 
 def base_url_of(document: Document, site: BuildSite) -> str:
-    """Return what a document's relative URLs are read against: a path that ends in `/`, or a remote `<base>`."""
+    """Return what a document's relative URLs are resolved against: a path that ends in `/`, or a remote `<base>`."""
     folder, declared = folder_url(site.base + document.path), declared_base(document)
     if declared is None:
         return folder
@@ -47,7 +47,7 @@ def resolve(document: Document, link: Link, site: BuildSite, base_url: str | Non
 
 @shared
 def linked_manifests(site: BuildSite) -> set[str]:
-    """Return the files that a page links as its web manifest. It reads every page, so ask only when it matters."""
+    """Return the files that a page links as its web manifest. It reads every page, so call it only when it matters."""
     pages = (page for page in map(site.open, site.files.pages) if b"manifest" in page.text.lower())
     links = ((page, link) for page in pages if page.page for _, tag in page.page.tags for link in tag.links)
     return {resolve(page, link, site).path for page, link in links if link.destination == "manifest"}
@@ -60,7 +60,7 @@ def _from_data_url(url: str, site: BuildSite) -> Target:
 
 
 def _on_any_page(url: str, site: BuildSite) -> Target:
-    """Resolve a script's `new Worker("w.js")`, which is read against whichever page runs that script."""
+    """Resolve a script's `new Worker("w.js")`, which is resolved against whichever page runs that script."""
     at_base = site.resolve_from(folder_url(site.base), url)
     if not at_base.is_broken or url.startswith("/"):
         return at_base

@@ -10,7 +10,7 @@ _SAMPLE_TAG = lazy_regex(rb"(?i)<(?P<closing>/?)(?P<name>pre|code|kbd|samp|tt|va
 
 @shared
 def code_samples(document: Document) -> list[Span]:
-    """The outermost ones, in order. One that is never closed runs to the end of the page."""
+    """Return the spans of the outermost `<pre>`, `<code>` and the like. An unclosed one runs to the page's end."""
     if not document.page:
         return []
     samples: list[Span] = []

@@ -1,4 +1,4 @@
-"""A style sheet, cut into statements by one regex. tinycss2 parses only those that a reader asks about."""
+"""A style sheet, cut into statements by one regex. tinycss2 parses only the statements that are needed."""
 
 import re
 from collections.abc import Iterator
@@ -73,7 +73,7 @@ class StatementTokens:
         self.tokens: list[Any] = [token for token in tokens if token.type != "whitespace"]
 
     def offset(self, token: Any) -> int:
-        """Counts on from the last answer, so that asking in order stays linear."""
+        """Return a token's offset in the sheet. It counts on from the last call, so calls in order take linear time."""
         index = self._lines[token.source_line - 1] + token.source_column - 1
         known_index, known_offset = self._last if self._last[0] <= index else (0, self._start)
         self._last = (index, known_offset + len(self._source[known_index:index].encode()))
@@ -81,6 +81,7 @@ class StatementTokens:
 
 
 def children(token: Any) -> list[Any]:
+    """Return the tokens inside a function or a block, without white space."""
     inner = token.arguments if token.type == "function" else getattr(token, "content", ())
     return [child for child in inner if child.type != "whitespace"]
 
@@ -103,6 +104,8 @@ def _link(url: str, at_rule: str, statement: Statement, span: Span) -> Link:
 
 
 class Sheet:
+    """A style sheet, with its comments, statements and links."""
+
     def __init__(self, text: bytes) -> None:
         self.text = text
 

@@ -28,7 +28,7 @@ PERCENT_ENCODED_URL = Search(rf"""{_MAY_HOLD_TEXT},[^"`<>\n%]*%[^"`<>\n]*""")
 
 
 def decode(url: bytes) -> tuple[str, bytes] | None:
-    """The media type and the content; None if `url` is no `data:` URL. Broken base64 has no content."""
+    """Return the media type and the content; None if `url` is no `data:` URL. Broken base64 has no content."""
     parts = _PARTS.match(url)
     if not parts:
         return None
@@ -50,7 +50,7 @@ class DataUrl(NamedTuple):
 
 @shared
 def data_urls(document: Document) -> list[DataUrl]:
-    """Those outside comments, apart from images and inline source maps."""
+    """Return the document's `data:` URLs outside comments, apart from images and inline source maps."""
     text, found, end = document.text, [], 0
     for start, _ in document.spans(_HITS):
         if start < end or text.endswith(b"sourceMappingURL=", 0, start) or document.in_comment(start):
@@ -70,7 +70,7 @@ def data_urls(document: Document) -> list[DataUrl]:
 
 @shared
 def inlined_documents(document: Document) -> list[tuple[DataUrl, Document]]:
-    """The scripts, styles, pages and JSON among the `data:` URLs. What those hold in turn is not opened."""
+    """Return the scripts, styles, pages and JSON among the `data:` URLs, one level deep."""
     if document.is_inlined:
         return []
     typed = ((inlined, _TEXT_TYPES.get(re.split("[/+-]", inlined.media_type)[-1])) for inlined in data_urls(document))
@@ -78,5 +78,6 @@ def inlined_documents(document: Document) -> list[tuple[DataUrl, Document]]:
 
 
 def content_of(url: bytes) -> bytes:
+    """Return the decoded content of a `data:` URL whose slashes may be escaped."""
     decoded = decode(re.sub(rb"\\++/", b"/", url))
     return decoded[1] if decoded else b""

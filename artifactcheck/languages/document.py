@@ -22,13 +22,13 @@ Context = ParamSpec("Context")
 
 
 def covers(spans: Sequence[Span], offset: int) -> bool:
-    """Whether one of the ordered `spans` holds `offset`."""
+    """True if one of the ordered `spans` holds `offset`."""
     index = bisect_right(spans, offset, key=lambda span: span[0])
     return index > 0 and offset < spans[index - 1][1]
 
 
 class Part:
-    """A stretch in one language: a whole JS, CSS or JSON file, or one script, style or attribute of a page."""
+    """A span in one language: a whole JS, CSS or JSON file, or one script, style or attribute of a page."""
 
     def __init__(self, language: Language, text: bytes, start: int, end: int) -> None:
         self.language = language
@@ -37,10 +37,11 @@ class Part:
         self.end = end
 
     def in_file(self, start: int, end: int) -> Span:
+        """Convert a span in this part to a span in the file."""
         return min(self.start + start, self.end), min(self.start + end, self.end)
 
     def placed(self, link: Link) -> Link:
-        """`link`, with its evidence counted from the start of the file."""
+        """Return `link` with its evidence counted from the start of the file."""
         return link.at(*self.in_file(*link.evidence)) if self.start else link
 
     @cached_property
@@ -57,6 +58,8 @@ class Part:
 
 
 class Document(File):
+    """A file that is parsed on demand, and keeps the results."""
+
     def __init__(self, root: Path, path: str, size: int, file_type: str | None = None) -> None:
         super().__init__(root, path, size, file_type)
         self.memo: dict[object, object] = {}  # what each `shared` reader has found
@@ -65,14 +68,14 @@ class Document(File):
 
     @classmethod
     def holding(cls, name: str, raw: bytes) -> "Document":
-        """A document that lies in no tree, such as the content of a `data:` URL."""
+        """Return a document that is not on disk, such as the content of a `data:` URL."""
         document = cls(Path(), name, len(raw))
         document.raw = raw
         return document
 
     @classmethod
     def inlined(cls, extension: str, raw: bytes) -> "Document":
-        """One that another holds. What it holds in turn is not opened."""
+        """Return a document that is embedded in another. What is embedded in it in turn is not opened."""
         document = cls.holding(f"inlined.{extension}", raw)
         document.is_inlined = True
         return document
@@ -82,14 +85,14 @@ class Document(File):
         return self.prefilter.matches_in(self.text) if self.prefilter else {}
 
     def may_hold(self, search: RareSearch) -> bool:
-        """False only if the sieve shows that it does not occur."""
+        """True unless the prefilter shows that `search` does not occur."""
         return not self.prefilter or search not in self.prefilter or search in self._prefiltered
 
     def spans(self, search: RareSearch) -> Iterator[Span]:
         return search.spans(self.text) if self.may_hold(search) else iter(())
 
     def occurring(self, searches: Searches) -> list[int]:
-        """As `Searches.occurring_in`, through the sieve."""
+        """Return the indexes of the patterns that occur, from the prefilter if it has them."""
         if self.prefilter and searches in self.prefilter:
             return self._prefiltered.get(searches, [])
         return searches.occurring_in(self.text)
@@ -116,7 +119,7 @@ class Document(File):
         return self.parts[index - 1] if index and offset < self.parts[index - 1].end else None
 
     def comments(self) -> list[Span]:
-        """All that `in_comment` is true for, in order."""
+        """Return the span of every comment, in order. They agree with `in_comment`."""
         spans = list(self.page.comments) if self.page else []
         for part in self.parts:
             if len(part.text) == part.end - part.start and part.language in ("css", "js"):
@@ -148,7 +151,7 @@ Owner = TypeVar("Owner", bound=_HasMemo)
 
 
 def shared(reader: Callable[Concatenate[Owner, Context], Result]) -> Callable[Concatenate[Owner, Context], Result]:
-    """Run `reader` once for a document or a site, however many rules ask. Its other arguments must not vary."""
+    """Cache `reader`'s result on the document or site that it is called with. Its other arguments must not vary."""
 
     @wraps(reader)
     def read_once(owner: Owner, /, *context: Context.args, **named: Context.kwargs) -> Result:

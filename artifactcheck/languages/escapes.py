@@ -26,14 +26,14 @@ def _encodings(char: str) -> str:
 
 
 def in_any_encoding(text: str) -> str:
-    """`é` also as `\\xE9` and `&eacute;`, `/` also as `\\/`; and in both Unicode forms."""
+    """Return a pattern for `text`, escaped or not (`é`, `\\xE9`, `&eacute;`), in both Unicode forms."""
     forms = dict.fromkeys((text, normalize("NFC", text), normalize("NFD", text)))
     patterns = ["".join(map(_encodings, form)) for form in forms]
     return patterns[0] if len(patterns) == 1 else f"(?:{'|'.join(patterns)})"
 
 
 class Phrases(Searches):
-    """Plain texts, with any white space between their words, as a page may set them."""
+    """Searches for plain texts, with any white space between their words."""
 
     def __init__(self, texts: Sequence[str]) -> None:
         super().__init__([_WHITE_SPACE.join(map(in_any_encoding, _BETWEEN_WORDS.split(text))) for text in texts])
@@ -50,16 +50,16 @@ class Phrases(Searches):
 
 
 def after_any_escape(regex: str) -> str:
-    """The last letter of `\\n` or `%20` would hide a word's start from a leading `\\b`."""
+    """Make a leading `\\b` also match after an escape such as `\\n` or `%20`, which ends in a word character."""
     return WORD_START + regex[2:] if regex.startswith(r"\b") else regex
 
 
 def past_escape(text: bytes, start: int) -> int:
-    """Where the word starts, in a match of `after_any_escape`."""
+    """Return where the word starts, in a match of `after_any_escape`."""
     escape = _LEADING_ESCAPE.match(text, start)
     return escape.end() if escape else start
 
 
 def as_line_regex(regex: str) -> str:
-    """A policy's regex as it is searched for: `^` and `$` match at each line."""
+    """Return a policy's regex as it is searched for: `^` and `$` match at each line."""
     return f"(?m){after_any_escape(regex)}"

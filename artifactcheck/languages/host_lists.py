@@ -34,7 +34,7 @@ class HostEntry(NamedTuple):
     network: ipaddress.IPv4Network | ipaddress.IPv6Network | None = None
 
     def is_wider_than(self, other: "HostEntry") -> bool:
-        """For two entries that cover one address."""
+        """True if this entry covers more than `other`. Both must cover some address in common."""
         if self.network and other.network:
             covers_host = self.network.prefixlen <= other.network.prefixlen
         elif self.network or other.network:
@@ -58,7 +58,7 @@ def _parsed(entry: str) -> HostEntry:
 
 
 class HostList:
-    """Entries are hosts with their subdomains, with an optional port and path prefix; `@lists`; networks; or `*`."""
+    """A list of hosts (with subdomains, and an optional port and path prefix), `@lists`, networks or `*`."""
 
     def __init__(self, entries: Iterable[str]) -> None:
         self.everything = False
@@ -81,12 +81,12 @@ class HostList:
             self._by_host[parsed.host].append(parsed)
 
     def names(self, address: Address) -> bool:
-        """Whether an entry other than `*` covers `address`."""
+        """True if an entry other than `*` covers `address`."""
         return any(self.covering(address))
 
     def covering(self, address: Address) -> Iterator[HostEntry]:
         host, port = address.host, address.port or address.default_port
-        if self._networks and (number := _number_of(host)):
+        if self._networks and (number := _ip_address(host)):
             yield from (entry for entry in self._networks if entry.network and number in entry.network)
         while host:
             for entry in self._by_host.get(host, ()):
@@ -96,7 +96,7 @@ class HostList:
             host = host.partition(".")[2]
 
 
-def _number_of(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+def _ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     try:
         return ipaddress.ip_address(host.strip("[]")) if host[-1:].isdigit() or host.endswith("]") else None
     except ValueError:
@@ -104,7 +104,7 @@ def _number_of(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | Non
 
 
 def _starts_with(path: str, prefix: str) -> bool:
-    """`/react` covers `/react@19/x.js`, but not `/react-dom`."""
+    """True if `path` lies under `prefix`: `/react` covers `/react@19/x.js`, but not `/react-dom`."""
     path, prefix = unquote(path), unquote(prefix)
     if not (path + "/").startswith(prefix):
         return False
@@ -113,10 +113,11 @@ def _starts_with(path: str, prefix: str) -> bool:
 
 @cache
 def shipped_list(name: str) -> HostList:
+    """Return a built-in list, such as `@cdn`."""
     return HostList([name])
 
 
 def use_of_own_address(url: str) -> Use:
-    """Where a site names its own domain, as in a canonical link, only a loopback address is a fault."""
+    """Classify a URL that names the site's own domain, like a canonical link: only loopback is a load."""
     address = address_of(url)
     return "load" if address and shipped_list("@loopback").names(address) else "mention"

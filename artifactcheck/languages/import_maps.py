@@ -17,7 +17,7 @@ class Mapping(NamedTuple):
 
 
 def mappings_in(part: Part) -> list[Mapping] | None:
-    """None if it is no JSON, as when a server fills it in."""
+    """Return the entries of an import map. None if it is not JSON, as when a server fills it in."""
     value = parse_or_unknown(part.text)
     if not isinstance(value, dict):
         return None

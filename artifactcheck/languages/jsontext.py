@@ -17,7 +17,7 @@ def _refuse(constant: str) -> NoReturn:
 
 
 def parse(text: bytes) -> object:
-    """Raises ValueError if `text` is not JSON."""
+    """Parse strict JSON. Raises ValueError."""
     try:
         return json.loads(text.decode(errors="replace"), parse_constant=_refuse)
     except RecursionError:
@@ -32,13 +32,14 @@ def parse_or_unknown(text: bytes) -> object:
 
 
 def shown(value: object) -> str:
+    """Describe a value for a message."""
     if isinstance(value, dict | list):
         return "an object" if isinstance(value, dict) else f"an array of {len(value)}"
     return "computed at run time" if value is UNKNOWN else json.dumps(value, ensure_ascii=False)
 
 
 def containers_in(value: object) -> Iterator[object]:
-    """`value` and every object and array inside it."""
+    """Yield every object and array in `value`, itself included."""
     waiting = [value]
     while waiting:
         current = waiting.pop()
@@ -48,7 +49,7 @@ def containers_in(value: object) -> Iterator[object]:
 
 
 def strings_in(text: bytes, values: Iterable[object]) -> Iterator[tuple[str, Span]]:
-    """Each place where one of `values` stands as a string that is no key."""
+    """Yield each place where one of `values` stands as a string that is no key."""
     wanted = {value for value in values if isinstance(value, str)}
     if not wanted:
         return
@@ -58,7 +59,7 @@ def strings_in(text: bytes, values: Iterable[object]) -> Iterator[tuple[str, Spa
 
 
 def difference(found: object, wanted: object, extra_keys: bool = False, path: tuple[str, ...] = ()) -> str | None:
-    """The first way in which `found` is not `wanted`, in words."""
+    """Describe the first way in which `found` differs from `wanted`, or return None."""
     if len(path) > limits.NESTING:
         raise limits.too_deep()
     if isinstance(wanted, dict) and isinstance(found, dict):

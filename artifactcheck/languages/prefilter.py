@@ -1,4 +1,4 @@
-"""One pass over a file for all that few files hold, in place of a pass for each rule and reader."""
+"""Finds in one pass which rare patterns a file holds, instead of one pass for each rule."""
 
 from bisect import insort
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ Member = Search | Searches
 
 
 class RareSearch(Search):
-    """A module's constant, for `Document.spans`. Each sieve that is made from then on has it."""
+    """A pattern that few files hold. Define it at module level: each `Prefilter` made later includes it."""
 
     imported: ClassVar[list["RareSearch"]] = []
 
@@ -22,6 +22,8 @@ class RareSearch(Search):
 
 
 class Prefilter:
+    """Every `RareSearch` and the given searches, as one set of patterns."""
+
     def __init__(self, wanted: Iterable[Searches]) -> None:
         self._members: set[Member] = set()
         self._owners: dict[str, list[tuple[Member, int]]] = {}  # of each pattern, with its number there
@@ -41,7 +43,7 @@ class Prefilter:
         return member in self._members
 
     def matches_in(self, text: bytes) -> dict[Member, list[int]]:
-        """The members that occur in `text`, each with the numbers of its patterns that do, in order."""
+        """Return the searches that occur in `text`, each with the sorted indexes of its patterns that do."""
         occurring: dict[Member, list[int]] = {}
         for index in self._together.occurring_in(text):
             for owner, number in self._owners[self._together.patterns[index]]:

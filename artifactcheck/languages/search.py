@@ -18,7 +18,7 @@ _OVERLAPS_FOR_EACH = 16
 
 
 def literal(text: str) -> str:
-    """A pattern that matches just `text`."""
+    """Return a pattern that matches just `text`."""
     return str(re2.escape(text))
 
 
@@ -32,7 +32,7 @@ def _options(longest: bool = False) -> re2.Options:
 
 
 class Search:
-    """Compiled at its first use, which raises ValueError if RE2 does not take the pattern."""
+    """One RE2 pattern. It is compiled at first use, which raises ValueError if RE2 rejects it."""
 
     def __init__(self, pattern: str, longest: bool = False) -> None:
         self.pattern, self._longest = pattern, longest
@@ -56,7 +56,7 @@ class Search:
         return found.span() if found else None
 
     def end_of_match_at(self, text: bytes, start: int) -> int:
-        """`start` itself if there is none."""
+        """Return the end of the match at `start`, or `start` if there is none."""
         found = self._regex.match(text, start)
         return int(found.end()) if found else start
 
@@ -69,7 +69,7 @@ class Search:
 
 @lru_cache(maxsize=8)
 def _set_of(patterns: tuple[str, ...]) -> re2.Set:
-    """A rule and the redactor often ask for the same patterns."""
+    """Compile patterns into one RE2 set. Cached, since a rule and the redactor often use the same ones."""
     together = re2.Set.SearchSet(_options())
     for pattern in patterns:
         # With their word starts, the formats of secrets take RE2 more than twice as long to prepare.
@@ -79,7 +79,7 @@ def _set_of(patterns: tuple[str, ...]) -> re2.Set:
 
 
 class Searches:
-    """One pass says which of the patterns occur, and only those are searched for."""
+    """Many RE2 patterns. One pass says which of the patterns occur, and only those are searched for."""
 
     def __init__(self, patterns: Sequence[str]) -> None:
         self.patterns = patterns
@@ -91,7 +91,7 @@ class Searches:
 
     @cached_property
     def _any(self) -> Search | None:
-        """None if RE2 cannot hold them as one pattern."""
+        """Return one search for any of the patterns, or None if it is too large for RE2."""
         try:
             return Search("|".join(f"(?:{pattern})" for pattern in self.patterns), longest=True).compiled()
         except ValueError:
@@ -103,14 +103,14 @@ class Searches:
         return self._each[number]
 
     def occurring_in(self, text: bytes) -> list[int]:
-        """The numbers of the patterns. One that has a `WORD_START` may occur only inside a word."""
+        """Return the indexes of the patterns that occur. A leading `WORD_START` is ignored, so some may not match."""
         return sorted(self._all.Match(text) or ()) if self.patterns else []
 
     def occur_in(self, text: bytes) -> bool:
         return any(self._search(number).occurs_in(text) for number in self.occurring_in(text))
 
     def spans(self, text: bytes, occurring: list[int] | None = None) -> Iterator[tuple[int, Span]]:
-        """Each with the number of its pattern, in the order of the patterns. `occurring` saves the first pass."""
+        """Yield each match with its pattern's index, in the patterns' order. `occurring` saves the first pass."""
         if occurring is None:
             occurring = self.occurring_in(text)
         together = self._in_one_pass(text, len(occurring)) if len(occurring) > _FEW else None
@@ -121,7 +121,7 @@ class Searches:
             yield from ((number, span) for span in self._search(number).spans(text))
 
     def _in_one_pass(self, text: bytes, occurring: int) -> list[tuple[int, Span]] | None:
-        """Visits each place where some pattern matches. None if so many overlap that this would be the slower way."""
+        """Return all patterns' matches from one scan, or None if so many overlap that this would be slower."""
         if self._any is None:
             return None
         found: list[tuple[int, Span]] = []

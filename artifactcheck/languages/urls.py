@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.regexes import lazy_regex
 
-_UNKNOWN = "\ufffd"  # also what a JS literal's hole decodes to
+_UNKNOWN = "\ufffd"  # also what a JS literal's placeholder decodes to
 _PLACEHOLDER = lazy_regex(r"\$?\{[^/]{0,60}?\}+|\$?\{|\*|%s")  # {z}, ${region}, {{host}}
 _REMOTE = lazy_regex(
     r"""(?: (?:https?:|wss?:)? [/\\]{2,}
@@ -30,6 +30,8 @@ _QUERY_OR_FRAGMENT = lazy_regex(r"(?s)(?:#|(?<!<)\?).*")  # ?a and #a, but not t
 
 
 class Address(NamedTuple):
+    """The host, port and path of a remote URL."""
+
     host: str  # empty if it is built at run time
     port: str
     path: str
@@ -50,7 +52,7 @@ def canonical_host(host: str) -> str:
 
 
 def _fixed_part(host: str) -> str:
-    """What a host with holes is sure to be, or to lie under."""
+    """Return the domain that a host with placeholders is sure to be or lie under: `{s}.a.com` gives `a.com`."""
     head = host.partition(_UNKNOWN)[0]
     if _WHOLE_HOST.fullmatch(head):
         return head
@@ -60,7 +62,7 @@ def _fixed_part(host: str) -> str:
 
 @lru_cache(maxsize=4096)
 def address_of(url: str) -> Address | None:
-    """None for a URL that names no host."""
+    """Parse a remote URL. Return None if it names no host."""
     parts = _REMOTE.match(re.sub("[\t\n\r]", "", url.strip()))
     if not parts:
         return None
@@ -80,7 +82,7 @@ def address_of(url: str) -> Address | None:
 
 
 def has_placeholder(url: str) -> bool:
-    """A bundler may have percent-encoded it."""
+    """True if part of the URL is unknown, as in `{{ base }}/a.js`, even if a bundler percent-encoded it."""
     return bool(_UNKNOWN_PART.search(url) or ("%" in url and _UNKNOWN_PART.search(unquote(url, errors="ignore"))))
 
 
@@ -89,12 +91,12 @@ def without_query(url: str) -> str:
 
 
 def joined(folder: str, url: str) -> str:
-    """The decoded path of `url`, read on a page in `folder`."""
+    """Return the decoded path of `url`, resolved against `folder`."""
     path = unquote(url if url.startswith("/") else folder + url, errors="surrogateescape")
     normal = "/" + posixpath.normpath(path).lstrip("/")
     return normal + "/" if path.endswith(("/", "/.", "/..")) and normal != "/" else normal
 
 
 def folder_url(path: str) -> str:
-    """The folder of a decoded path, encoded and with its last `/`."""
+    """Return the folder of a decoded path, encoded and with its last `/`."""
     return quote(path.rpartition("/")[0], errors="surrogateescape") + "/"

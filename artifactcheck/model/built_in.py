@@ -14,7 +14,7 @@ def built_in_policies() -> dict[str, Path]:
 
 @cache
 def host_lists() -> dict[str, list[str]]:
-    """The entries of each list, by its name in a policy, such as `@cdn`."""
+    """Return the entries of each list, by its name in a policy, such as `@cdn`."""
     return {
         f"@{path.stem}": [word for line in path.read_text("utf-8").splitlines() for word in line.split("#")[0].split()]
         for path in sorted(FOLDER.glob("lists/*.txt"))

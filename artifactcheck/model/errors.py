@@ -1,8 +1,10 @@
+"""The errors that end a run without a verdict, and a "did you mean" for their messages."""
+
 from collections.abc import Iterable
 
 
 class ArtifactCheckError(Exception):
-    """There is no verdict. Each argument is one line of the message, so a line break in a file name stays data."""
+    """A check could not finish. Each argument is one line, so a line break in a file name stays data."""
 
     pinned_on = "."  # a file of the workspace, for formats in which everything needs a place
 
@@ -15,11 +17,11 @@ class ArtifactCheckError(Exception):
 
 
 class LimitError(ArtifactCheckError):
-    """An input is past a limit. Readers do not know the file's name: whoever opened it adds that."""
+    """An input exceeds a limit. The message lacks the file's name, which the code that opened the file adds."""
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """The end of a message about the unknown `word`: its nearest spelling, or else what is valid."""
+    """Return the end of a message about an unknown `word`: the closest choice, or else all of them."""
     from difflib import get_close_matches
 
     by_lower_case = {choice.lower(): choice for choice in choices}

@@ -29,7 +29,7 @@ _TURBOPACK_FROM_A_LETTER = lazy_regex(r"(?<![^.-])[0-9a-z_-]{13}(?=\.)")
 _HASH_BY_SHAPE = lazy_regex(r"(?<=[.-])[\w-]{8}(?=(?:\.\w+)+\Z)")  # index-DataGrid.js
 # 482.[hash].chunk.js, chunk-[hash].js
 _NAMELESS = lazy_regex(r"(?:\d+[.-]|chunk[.-])?\[hash\](?:[._-](?:\[hash\]|chunk))*(?:\.\w+)*")
-_LIKE_WORDS_AT_TIMES = (_NEXT_BUILD_ID, _VITE_OR_ESBUILD, _ROLLDOWN, _TURBOPACK_FROM_A_LETTER)
+_MAY_LOOK_LIKE_WORDS = (_NEXT_BUILD_ID, _VITE_OR_ESBUILD, _ROLLDOWN, _TURBOPACK_FROM_A_LETTER)
 
 
 def _is_words(token: str) -> bool:
@@ -44,21 +44,21 @@ def _unhashed_name(name: str) -> str:
     for found in _TURBOPACK.finditer(name):
         if not all(piece.isdigit() or piece.isalpha() for piece in re.split("[-_]", found[0])):
             return name[: found.start()] + HASH + name[found.end() :]
-    for pattern in _LIKE_WORDS_AT_TIMES:
+    for pattern in _MAY_LOOK_LIKE_WORDS:
         for found in reversed(list(pattern.finditer(name))):
-            shouted = found.start() == 0 and found[0].isalpha() and found[0].isupper()
-            if not shouted and not _is_words(found[0]):
+            is_upper_case_name = found.start() == 0 and found[0].isalpha() and found[0].isupper()
+            if not is_upper_case_name and not _is_words(found[0]):
                 return name[: found.start()] + HASH + name[found.end() :]
     return name
 
 
 def unhashed(path: str) -> str:
-    """`assets/index-C3IQ0GJt.js` as `assets/index-[hash].js`, which stays the same in the next build."""
+    """Replace content hashes, so `index-C3IQ0GJt.js` becomes `index-[hash].js`, which is the same in each build."""
     return "/".join(_unhashed_name(name) if len(name) <= 255 else name for name in path.split("/"))
 
 
 def unhashed_by_shape(path: str) -> str:
-    """Of Vite's hashes, one or two in a hundred read like words, so that `unhashed` leaves them in."""
+    """Replace a Vite hash even if it reads like words, as one or two in a hundred do. `unhashed` misses those."""
     found = _HASH_BY_SHAPE.search(path)
     if not found or (found[0].isalpha() and found[0].islower()):  # `app-settings.js`
         return path
@@ -66,7 +66,7 @@ def unhashed_by_shape(path: str) -> str:
 
 
 def is_nameless(unhashed_path: str) -> bool:
-    """Whether a file has no name but its hash. webpack's `482.[hash].js` has none: the number changes with the code."""
+    """True if a file has no name but its hash. webpack's `482.[hash].js` has none: the number changes with the code."""
     return bool(_NAMELESS.fullmatch(unhashed_path.rpartition("/")[2]))
 
 
@@ -75,7 +75,10 @@ def is_hashed(path: str) -> bool:
 
 
 def hashes_in(path: str, pattern: str) -> list[str]:
-    """What each `[hash]` in the last name of `pattern` stands for in `path`. Other wildcards stand for anything."""
+    """Return what each `[hash]` in the last name of `pattern` stands for in `path`.
+
+    Other wildcards stand for anything.
+    """
     pieces = re.split(r"(\[hash\]|\*+|\{[^{}]*\})", pattern.rpartition("/")[2])
     fixed = map(re.escape, pieces[::2])
     wildcards = (r"([\w-]{8,64})" if each == HASH else ".*" for each in pieces[1::2])

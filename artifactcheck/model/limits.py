@@ -15,7 +15,7 @@ ARCHIVE_BYTES_AT_ANY_RATIO = 256 * MIB
 
 
 def unpacked_bytes(compressed: int) -> int:
-    """The most that an archive of this size may unpack to."""
+    """Return the most that an archive of this size may unpack to."""
     return min(ARCHIVE_BYTES, max(ARCHIVE_BYTES_AT_ANY_RATIO, ARCHIVE_RATIO * compressed))
 
 

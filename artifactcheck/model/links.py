@@ -1,4 +1,4 @@
-"""The one record for "this asks for that"."""
+"""`Link`, the record of one URL that a file refers to, and the types of its fields."""
 
 from typing import Literal, NamedTuple, Self
 
@@ -8,7 +8,7 @@ Use = Literal["load", "string", "mention"]
 USES: tuple[Use, ...] = ("load", "string", "mention")
 
 # The Fetch standard's names, and three more. `fetch` is its empty destination. `unknown` is a file whose use the code
-# does not show. `none` asks for no file: a preconnect, a form's action, a namespace.
+# does not show. `none` fetches no file: a preconnect, a form's action, a namespace.
 Destination = Literal[
     "script", "worker", "sharedworker", "serviceworker", "worklet",
     "style", "font", "image", "audio", "video", "track", "manifest",
@@ -21,12 +21,14 @@ PAGES: tuple[Destination, ...] = ("document", "iframe", "object")
 
 Timing = Literal["start", "lazy", "precache"]
 
-# What a relative URL is read against. The public path is where a bundler's output folder is served. A bare module
-# name needs an import map. Inside a `data:` URL there is nothing to read against.
+# What a relative URL is resolved against. The public path is where a bundler's output folder is served. A bare module
+# name needs an import map. Inside a `data:` URL there is nothing to resolve against.
 Against = Literal["file", "page", "public path", "import map", "nothing"]
 
 
 class Link(NamedTuple):
+    """A URL in a file: how it is used, what it is fetched as and when, and where it is written (`evidence`)."""
+
     url: str | None  # None if it is built at run time
     use: Use
     destination: Destination

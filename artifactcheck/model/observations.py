@@ -10,7 +10,7 @@ from artifactcheck.model.links import Destination
 
 
 class BrowserSettings(NamedTuple):
-    """With neither signal, a page is ready when its network is quiet. With both, it needs both."""
+    """Which pages to open, and when one is ready: at each signal that is set, or else at a quiet network."""
 
     pages: tuple[str, ...] = ()  # under the base; none stands for the entry page
     ready_console: str = ""  # part of a line that the page prints
@@ -19,15 +19,15 @@ class BrowserSettings(NamedTuple):
 
 
 class Place(NamedTuple):
-    """In a file of the build. Both numbers start at 1, or are 0 if unknown; a column counts UTF-16 units."""
+    """A position in a built file. Numbers start at 1, or are 0 if unknown; a column counts UTF-16 units."""
 
     path: str
     line: int = 0
     column: int = 0
 
 
-# `missing` is for the build to answer, which has no such file. `unanswered` is for the app's own server: a POST, a
-# WebSocket, what `_redirects` hands on. `blocked` is for another host.
+# `missing`: the build should have the file, and does not. `unanswered`: meant for the app's own server, like a POST, a
+# WebSocket or what `_redirects` proxies. `blocked`: meant for another host.
 Outcome = Literal["answered", "missing", "unanswered", "blocked"]
 
 
@@ -37,7 +37,7 @@ class Request(NamedTuple):
     method: str
     outcome: Outcome
     path: str = ""  # the file that answered, or that is missing
-    place: Place | None = None  # of the code or the tag that asked
+    place: Place | None = None  # of the code or the tag that made the request
 
 
 class Thrown(NamedTuple):
@@ -87,7 +87,7 @@ class Stall(NamedTuple):
 
 @dataclass(frozen=True)
 class Visit:
-    """One page, in a new profile. Console lines are in their own order; the other lists are sorted, with no repeats."""
+    """What one page did in a new profile. Console lines keep their order; other lists are sorted, with no repeats."""
 
     page: str  # as the settings name it
     path: str  # the file that answered it; empty if none did
@@ -105,5 +105,5 @@ class Visit:
     screenshot: bytes | None = None  # a JPEG
 
     def referrer_of(self, request: Request) -> str:
-        """Return the file that asked, or the page's own if the browser does not tell."""
+        """Return the file that made the request, or the page's own if the browser does not tell."""
         return request.place.path if request.place else self.path

@@ -22,7 +22,7 @@ class Share(NamedTuple):
 
 
 class Composition(NamedTuple):
-    """Of one script or style sheet. What is left of `code` has no mapping."""
+    """What one script or style sheet is made of. Bytes of `code` beyond `shares` and `own` have no mapping."""
 
     code: int  # its bytes, without the comment that links or holds its map
     has_map: bool = False  # one that could be read

@@ -1,4 +1,4 @@
-"""What a report says as the record of a release, and what a receipt holds."""
+"""The data that a receipt adds to a report: run metadata and digests."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -21,7 +21,7 @@ class RunMetadata(NamedTuple):
 
 
 class Sources(NamedTuple):
-    """Paths start at the policy's folder."""
+    """The source files that a build was made from. Paths start at the policy's folder."""
 
     patterns: list[tuple[str, str]]  # each after the folder that it starts from
     left_out: list[str]  # the build, and each report that a wide pattern would match
@@ -30,7 +30,7 @@ class Sources(NamedTuple):
 
 
 class ReceiptDigests(NamedTuple):
-    """The bytes that a verdict rests on."""
+    """The digests of all that a verdict rests on: the build, the policy and the sources."""
 
     snapshot: Snapshot  # with the ignored files too
     policy_path: str  # from the repository's root; empty for a built-in policy

@@ -1,4 +1,4 @@
-"""Module-level patterns. A run uses few of them, and compiling them all would take a tenth of a small one."""
+"""Helpers for `re`. Patterns are compiled lazily: a run uses few, and compiling all takes a tenth of a small run."""
 
 import re
 from itertools import pairwise
@@ -10,25 +10,25 @@ class _Deferred:
         self.pattern, self._flags = pattern, flags
 
     def __getattr__(self, name: str) -> Any:
-        """Called once for each method, which is then found on the instance."""
+        """Compile the pattern, and store the method on the instance so that later calls skip this."""
         value = getattr(re.compile(self.pattern, self._flags), name)
         setattr(self, name, value)
         return value
 
 
 def lazy_regex(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
-    """As `re.compile`, at the first use. Call its methods: the functions of `re` do not take it."""
+    """Return a pattern that is compiled at first use. Call its methods: the functions of `re` do not take it."""
     return cast(re.Pattern[AnyStr], _Deferred(pattern, flags))
 
 
 def end_of(pattern: re.Pattern[AnyStr], text: AnyStr, start: int) -> int:
-    """Where `pattern` ends when matched at `start`; `start` if it does not match."""
+    """Return where `pattern` ends when matched at `start`; `start` if it does not match."""
     found = pattern.match(text, start)
     return found.end() if found else start
 
 
 def any_but(characters: bytes) -> bytes:
-    """As `[^...]`, but as ranges of the other bytes: `re` runs through such a class about a third faster."""
+    """Return the class `[^...]`, written as ranges of the other bytes, which `re` matches about a third faster."""
     edges = [-1, *sorted(characters), 0x100]
     ranges = (rb"\x%02x-\x%02x" % (low + 1, high - 1) for low, high in pairwise(edges) if high - low > 1)
     return b"[%s]" % b"".join(ranges)

@@ -27,7 +27,7 @@ class PolicyLine(NamedTuple):
 
 
 class Observed(NamedTuple):
-    """Where a browser saw it. A URL on the build's own origin starts at its first `/`."""
+    """The page and the URL at which a browser saw a finding. A URL on the build's own origin starts with `/`."""
 
     page: str
     url: str
@@ -137,7 +137,7 @@ class Report:
 
 
 def package_subject(finding: Finding) -> str:
-    """For a finding about a module of a package, a waiver's subject that covers all its modules; else empty."""
+    """Return a waiver subject that covers the whole package, or "" if the finding is not about a module of one."""
     origin = finding.origin
     if origin and origin.package and finding.subject == origin.source:
         return f"*node_modules/{origin.package}/*"

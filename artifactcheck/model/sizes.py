@@ -12,6 +12,7 @@ _PERCENTAGE = lazy_regex(rf"\s*{_NUMBER}\s*%\s*")
 
 
 def bytes_in(written: object) -> int:
+    """Parse a size such as "300 kB" into bytes. Raises ValueError."""
     found = _SIZE.fullmatch(str(written))
     if not found:
         raise ValueError(f'`{written}` is not a size; write it like "300 kB" or "1.5 MiB"')
@@ -25,7 +26,7 @@ class GrowthLimit(NamedTuple):
 
     @classmethod
     def of(cls, written: str) -> Self:
-        """Raises ValueError."""
+        """Parse a limit such as `5%` or `20kB`. Raises ValueError."""
         if percentage := _PERCENTAGE.fullmatch(written):
             return cls(Decimal(percentage["number"]), True)
         if not _SIZE.fullmatch(written):
@@ -36,4 +37,5 @@ class GrowthLimit(NamedTuple):
         return f"{self.amount}%" if self.is_percentage else human_size(int(self.amount))
 
     def is_passed(self, old: int, new: int) -> bool:
+        """True if the growth from `old` to `new` exceeds the limit."""
         return new - old > (old * self.amount / 100 if self.is_percentage else self.amount)

@@ -49,7 +49,7 @@ class Snapshot(NamedTuple):
 
     @property
     def digest(self) -> str:
-        """SHA-256 of the listing that `sha256sum` prints for the files, in the byte order of their paths."""
+        """Return the SHA-256 of the listing that `sha256sum` prints for the files, in the byte order of their paths."""
         rows = sorted((path.encode(errors="surrogateescape"), each.encode()) for path, each in self.digests.items())
         return hashlib.sha256(b"".join(b"%s  %s\n" % (digest, path) for path, digest in rows)).hexdigest()
 

@@ -13,7 +13,7 @@ def human_size(size: int) -> str:
 
 
 def clipped(text: str, width: int) -> str:
-    """Cuts the middle, since the end of a path or a message says as much as its start."""
+    """Shorten text to `width` by cutting its middle, since the end of a path says as much as its start."""
     if len(text) <= width:
         return text
     tail = width // 3

@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from artifactcheck.languages.document import Document, shared
 from artifactcheck.model.packages import Composition, PackageList, Share, ShippedPackage
 from artifactcheck.packages.map_files import SourceMaps, code_of, map_of
-from artifactcheck.packages.sources import Installed, package_of, without_climbing
+from artifactcheck.packages.sources import Installed, package_of, without_parent_steps
 
 MAPPED_TYPES = ("js", "css")
 
 
 @shared
 def composition_of(document: Document, maps: SourceMaps) -> Composition:
+    """Return how many bytes of a script or style sheet come from each package, by its source map."""
     code, source_map = code_of(document), map_of(document, maps)
     try:
         sizes = source_map.bytes_by_source(code) if source_map else None
@@ -28,6 +29,7 @@ def composition_of(document: Document, maps: SourceMaps) -> Composition:
 
 
 def package_list(compositions: Mapping[str, Composition]) -> PackageList:
+    """Add up the files' compositions, given by path, into one list of packages."""
     shares: dict[str, list[tuple[str, Share]]] = defaultdict(list)
     for path, composition in compositions.items():
         for share in composition.shares:
@@ -52,10 +54,13 @@ def _package(shares: list[tuple[str, Share]]) -> ShippedPackage:
 
 
 def _folders(shares: list[tuple[str, Share]]) -> tuple[str, ...]:
-    """`../node_modules/a` and `../../node_modules/a` are two copies only if maps of one folder spell both."""
+    """Return one folder for each copy of a package.
+
+    `../node_modules/a` and `../../node_modules/a` are two copies only if maps in one folder name both.
+    """
     variants: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for path, share in shares:
-        variants[without_climbing(share.folder)][path.rpartition("/")[0]].add(share.folder)
+        variants[without_parent_steps(share.folder)][path.rpartition("/")[0]].add(share.folder)
     folders: list[str] = []
     for folder, by_map_folder in variants.items():
         most = max(by_map_folder.values(), key=len)

@@ -37,7 +37,7 @@ class SourceMaps:
 
 
 @shared
-def _link(document: Document) -> bytes | None:
+def _map_url(document: Document) -> bytes | None:
     if not document.may_hold(_LINK_START):
         return None
     start = document.text.rfind(b"sourceMappingURL=")
@@ -46,10 +46,10 @@ def _link(document: Document) -> bytes | None:
 
 
 def map_file(document: Document, maps: SourceMaps) -> MapFile | None:
-    """What holds the map of `document`: itself, the file that it links, the one beside it, or one outside the build."""
+    """Return the file that holds a document's map: itself, the one it links, one beside it, or one outside."""
     if document.type not in ("js", "css"):
         return None
-    files, written = maps.site.files, _link(document)
+    files, written = maps.site.files, _map_url(document)
     if written and written.startswith(b"data:"):
         return MapFile(None, document.path)
     link, served_as = (
@@ -64,13 +64,13 @@ def map_file(document: Document, maps: SourceMaps) -> MapFile | None:
 
 
 def code_of(document: Document) -> bytes:
-    """Its text, without the comment that links or holds its map."""
+    """Return a document's text, without the comment that links or holds its map."""
     text = document.text
-    return text[: max(0, text.rfind(b"sourceMappingURL=") - len(b"//# "))] if _link(document) else text
+    return text[: max(0, text.rfind(b"sourceMappingURL=") - len(b"//# "))] if _map_url(document) else text
 
 
 def inline_map(document: Document) -> tuple[DataUrl, Document] | None:
-    link = _link(document) if document.type in ("js", "css") else None
+    link = _map_url(document) if document.type in ("js", "css") else None
     if not link or not (decoded := decode(link)):
         return None
     start = document.text.rfind(link)
@@ -78,7 +78,7 @@ def inline_map(document: Document) -> tuple[DataUrl, Document] | None:
 
 
 def read_map(holder: Document, path: str | None = None) -> SourceMap | None:
-    """The map that `holder` is, or holds inline. None if it is broken or past a limit."""
+    """Return the map that `holder` is, or holds inline. None if it is broken or past a limit."""
     try:
         inline = inline_map(holder)
         return SourceMap((inline[1] if inline else holder).text, path or holder.path)
@@ -103,7 +103,7 @@ def map_of(document: Document, maps: SourceMaps) -> SourceMap | None:
 
 
 def _outside_map(file: MapFile, document: Document) -> SourceMap | None:
-    """A name with no hash is the same in every build, so the map itself must show that it belongs."""
+    """Read a map from outside the build. Raises if it is another build's, which an unhashed name would hide."""
     holder = file.open_outside()
     source_map = read_map(holder, f"{document.path}.map")
     if source_map is None:
@@ -120,7 +120,7 @@ def _outside_map(file: MapFile, document: Document) -> SourceMap | None:
 
 
 def folders_in_use(maps: SourceMaps) -> set[Path]:
-    """Those of the outside folders that hold a map of this build. Files are opened only if names do not tell."""
+    """Return the outside folders that hold a map of this build. Files are opened only if names do not tell."""
     outside, files = maps.outside, maps.site.files
     if not outside:
         return set()
@@ -134,15 +134,18 @@ def folders_in_use(maps: SourceMaps) -> set[Path]:
 
 
 def map_of_another_build(maps: SourceMaps) -> tuple[str, MapFile] | None:
-    """A file with no map, and a map with its name but for the hash. Two builds share their libraries' chunks."""
+    """Return a file with no map, and a map whose name differs only in its hash.
+
+    That some maps match proves nothing, since two builds share their libraries' chunks.
+    """
     outside, files = maps.outside, maps.site.files
     if not outside:
         return None
     shipped = {path.rpartition("/")[2] + ".map" for path in (*files.sizes, *files.compressed_only.values())}
     names = ((file.path.rpartition("/")[2], file) for file in outside.files)
-    strays = {unhashed(name): file for name, file in names if name not in shipped and is_hashed(name)}
+    unmatched = {unhashed(name): file for name, file in names if name not in shipped and is_hashed(name)}
     for path in files.sizes:
         name = unhashed(path.rpartition("/")[2] + ".map")
-        if name in strays and not is_nameless(name) and not map_file(maps.site.open(path), maps):
-            return path, strays[name]
+        if name in unmatched and not is_nameless(name) and not map_file(maps.site.open(path), maps):
+            return path, unmatched[name]
     return None

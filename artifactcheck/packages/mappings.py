@@ -44,8 +44,8 @@ def _numbers(segment: str) -> Iterator[int]:
             value = shift = 0
 
 
-class _Steps(dict[str, int]):
-    """How far each segment moves the column. Most segments recur, so each is decoded once."""
+class _Deltas(dict[str, int]):
+    """A cache of how far each segment moves the column, the source and its line. Most segments recur."""
 
     def __init__(self) -> None:
         self.source: dict[str, int] = {}
@@ -63,14 +63,14 @@ def _whole_segments(text: str) -> list[str]:
 
 
 def _heads_of_segments(text: str) -> list[str]:
-    """Their first two numbers, of which a map has far fewer spellings."""
+    """Return the first two numbers of each segment. They repeat far more than whole segments do."""
     return _COLUMN_AND_SOURCE.findall(f",{text}")
 
 
 def _batches(
-    section: Section, steps: _Steps, segments_in: Callable[[str], list[str]]
+    section: Section, deltas: _Deltas, segments_in: Callable[[str], list[str]]
 ) -> Iterator[tuple[int, list[str], list[int]]]:
-    """Some segments of one line, with their columns."""
+    """Yield batches of segments from one line at a time, as (line, segments, columns)."""
     if not _WELL_FORMED.occurs_in(section.mappings.encode(errors="replace")):
         raise ValueError("they are not segments of VLQs")
     first_line, first_column = section.start
@@ -81,7 +81,7 @@ def _batches(
             end = text.find(",", start + _BATCH)
             end = len(text) if end < 0 else end
             if segments := segments_in(text[start:end]):
-                _, *columns = accumulate(map(steps.__getitem__, segments), initial=column)
+                _, *columns = accumulate(map(deltas.__getitem__, segments), initial=column)
                 if min(columns) < 0:
                     raise ValueError("a mapping lies before its line")
                 yield line, segments, columns
@@ -96,27 +96,27 @@ def _source(section: Section, number: int) -> str | None:
 
 
 def every_mapping(section: Section) -> Iterator[Mapping]:
-    """Raises ValueError where they are broken."""
-    steps, source, source_line = _Steps(), 0, 0
+    """Yield each mapping of a section. Raises ValueError at a broken one."""
+    deltas, source, source_line = _Deltas(), 0, 0
     yield Mapping(*section.start, None)
-    for line, segments, columns in _batches(section, steps, _whole_segments):
+    for line, segments, columns in _batches(section, deltas, _whole_segments):
         for segment, column in zip(segments, columns, strict=True):
-            if steps.source[segment] == _NO_SOURCE:
+            if deltas.source[segment] == _NO_SOURCE:
                 yield Mapping(line, column, None)
                 continue
-            source += steps.source[segment]
-            source_line += steps.source_line[segment]
+            source += deltas.source[segment]
+            source_line += deltas.source_line[segment]
             if source_line < 0:
                 raise ValueError("a mapping lies before its source")
             yield Mapping(line, column, _source(section, source), source_line)
 
 
 def changes_of_source(section: Section) -> Iterator[Mapping]:
-    """The mappings that start a line or may have another source than the one before. The rest never reach Python."""
-    steps, source = _Steps(), 0
+    """Yield only the mappings that start a line or may change the source. The rest are skipped in bulk."""
+    deltas, source = _Deltas(), 0
     yield Mapping(*section.start, None)
-    for line, segments, columns in _batches(section, steps, _heads_of_segments):
-        moves = list(map(steps.source.__getitem__, segments))
+    for line, segments, columns in _batches(section, deltas, _heads_of_segments):
+        moves = list(map(deltas.source.__getitem__, segments))
         moving = list(compress(count(), moves))
         resuming = (index + 1 for index in moving if moves[index] == _NO_SOURCE)
         for index in sorted({0, *moving, *resuming} - {len(moves)}):

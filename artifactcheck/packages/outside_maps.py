@@ -52,6 +52,8 @@ def _name(path: str) -> str:
 
 
 class OutsideMaps:
+    """An index of the source maps in folders outside the build."""
+
     def __init__(self, folders: Sequence[Path], files: BuildFiles) -> None:
         self.folders = list(dict.fromkeys(folders))
         self.files = [file for folder in self.folders for file in _maps_under(folder)]
@@ -64,17 +66,17 @@ class OutsideMaps:
             names = file.path.split("/")
             for depth in range(len(names)):
                 self._by_tail.setdefault("/".join(names[depth:]), file)
-        self._namesakes = Counter(map(_name, files.sizes))
+        self._name_counts = Counter(map(_name, files.sizes))
 
     def by_name(self, path: str) -> MapFile | None:
-        """By its path; or by its name, if no other file of the build and no other map has it."""
+        """Return the map of a file by its path, or by its name if no other file and no other map has that."""
         exact, alike = self._by_tail.get(f"{path}.map"), self._by_name.get(f"{_name(path)}.map", [])
-        if exact and (exact.path == f"{path}.map" or "/" in path or self._namesakes[path] <= 1):
+        if exact and (exact.path == f"{path}.map" or "/" in path or self._name_counts[path] <= 1):
             return exact
-        return alike[0] if len(alike) == 1 and self._namesakes[_name(path)] <= 1 else None
+        return alike[0] if len(alike) == 1 and self._name_counts[_name(path)] <= 1 else None
 
     def of(self, document: Document, served_as: str, link: str | None) -> MapFile | None:
-        """`link` is the URL in the file's `sourceMappingURL`, which may be on an error tracker's host."""
+        """Return a document's map, by name, `link` or debug id. `link` is its `sourceMappingURL`, on any host."""
         if not self.files:
             return None
         linked = self._by_name.get(_name(unquote(link.partition("?")[0])), []) if link else []

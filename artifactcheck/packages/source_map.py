@@ -26,7 +26,10 @@ _SAMPLE_STEP, _FEWEST_SAMPLES, _MOST_MISFITS = 7, 20, 0.1
 
 
 def _without_content(text: bytes) -> bytes:
-    """`sourcesContent` is most of a map, and never needed. Inside a string, the key's own quotes would be escaped."""
+    """Drop `sourcesContent`, which is most of a map and never needed.
+
+    The key cannot match inside a string, where its quotes would be escaped.
+    """
     kept, position = [], 0
     while (key := text.find(_CONTENT_KEY, position)) >= 0:
         after = key + len(_CONTENT_KEY)
@@ -76,7 +79,7 @@ class _Line:
 
 class SourceMap:
     def __init__(self, text: bytes, path: str) -> None:
-        """Raises ValueError if `text` is no source map. `path` is where the bundler wrote it, in the build."""
+        """Parse a map, or raise ValueError. `path` is where the bundler wrote it, in the build."""
         self.path = path
         text = text.partition(b"\n")[2] if text.startswith(b")]}'") else text
         self._sections = list(_sections(jsontext.parse(_without_content(text))))
@@ -96,7 +99,7 @@ class SourceMap:
         return {source: origin_of(source, self.path) for source in sources}
 
     def origins(self, positions: Sequence[Position]) -> dict[Position, Origin]:
-        """Mappings are decoded once, as far as the last line asked for. Broken mappings give no origins."""
+        """Return the origin of each position; none if the mappings are broken. Decodes only as far as needed, once."""
         found, known_origin = {}, cache(origin_of)
         for position in sorted(set(positions)):
             line = self._line(position[0])
@@ -117,7 +120,10 @@ class SourceMap:
         return self._lines[number]
 
     def bytes_by_source(self, code: bytes) -> Counter[str]:
-        """A mapping reaches to the next, or to the end of its line. Raises ValueError if the mappings are broken."""
+        """Count the bytes of `code` that come from each source.
+
+        A mapping reaches to the next, or to the end of its line. Raises ValueError if the mappings are broken.
+        """
         sizes: Counter[str] = Counter()
         lines = code.split(b"\n")
         changes = chain.from_iterable(map(changes_of_source, self._sections))
@@ -137,7 +143,7 @@ class SourceMap:
         return sizes
 
     def fits(self, code: bytes) -> bool:
-        """A mapping starts a token. Those of another build's map fall inside words, or past the end of a line."""
+        """True if the map seems made for `code`. Another build's mappings fall inside words, or past a line's end."""
         lines = code.decode(errors="replace").split("\n")
         # With each code point beyond the basic plane as two, an index is a column.
         lines = [line if line.isascii() else re.sub("[\U00010000-\U0010ffff]", "..", line) for line in lines]

@@ -31,18 +31,18 @@ class Installed(NamedTuple):
 
     name: str
     version: str | None  # where the path has it
-    folder: str  # as the map spells it, with any `../`
+    folder: str  # as the map writes it, with any `../`
 
 
 def _path_of(source: str) -> tuple[str, bool]:
-    """And whether it had a bundler's prefix. What precedes a `!` is a webpack loader."""
+    """Return a source's path, and whether it had a bundler's prefix. A webpack loader before a `!` is dropped."""
     written = unquote(source).replace("\\", "/")
     prefix = BUNDLER_PREFIX.match(written)
     path = written[prefix.end() if prefix else 0 :].rpartition("!")[2].partition("?")[0]
     return posixpath.normpath(path), bool(prefix)
 
 
-def without_climbing(path: str) -> str:
+def without_parent_steps(path: str) -> str:
     return re.sub(r"\A(?:\.\./|/)+", "", path)
 
 
@@ -65,4 +65,4 @@ def origin_of(source: str, map_path: str) -> Origin:
     # A bundler's own scheme starts at the project, which is taken to be the folder above the build.
     folder = ".." if has_prefix or path.startswith("/") else posixpath.dirname(map_path)
     package, from_dist = package_of(source), posixpath.normpath(posixpath.join(folder, path.lstrip("/")))
-    return Origin(without_climbing(path), None, package.name if package else None, from_dist)
+    return Origin(without_parent_steps(path), None, package.name if package else None, from_dist)

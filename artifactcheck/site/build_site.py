@@ -23,13 +23,14 @@ _SCHEME = lazy_regex(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
 _ON_DISK = lazy_regex(r"(?i)(?:file|[a-z]):/")
 _HTTPS_WITHOUT_HOST = lazy_regex(r"(?i)https:(?![/\\]{2})")  # on a page that is served over https, a local path
 _MOST_REDIRECTS = 10
-_REMEMBERED = 100_000
+_CACHE_SIZE = 100_000
 
 
 class Target(NamedTuple):
-    """`path` is the file if found, the file that was asked for if missing, and the URL's path if outside the base.
+    """What a URL resolves to.
 
-    `bare` is a module's name, which only a page's import map can resolve. `stranded` is a path that is asked for
+    `path` is the file if found or missing, and the URL's path if outside the base.
+    `bare` is a module's name, which only a page's import map can resolve. `stranded` is a path that is requested
     from inside a `data:` URL. `served` is redirected to a server. `no-file` is a URL such as `mailto:`.
     """
 
@@ -65,13 +66,13 @@ class BuildSite:
         return Document(self.files.folder, path, self.files.sizes[path], self.files.type_of(path))
 
     def digest_of(self, path: str, algorithm: str) -> bytes:
-        """Read once, however many pages vouch for the file."""
+        """Return a file's digest, computed once however many `integrity` attributes name the file."""
         if (path, algorithm) not in self._digests:
             self._digests[path, algorithm] = self.open(path).digest(algorithm)
         return self._digests[path, algorithm]
 
     def is_own_host(self, url: str) -> bool:
-        """Whether a URL lies under a mount that was declared, or names just that mount's host, as a preconnect does."""
+        """True if a URL lies under a mount that was declared, or names just that mount's host, as a preconnect does."""
         address = address_of(url)
         for mount in self.mounts:
             if address and mount.address and not mount.is_inferred:
@@ -109,7 +110,7 @@ class BuildSite:
         if target.state == "found" and (file := self.files.stored(target.path)):
             path = joined("/", urlsplit(url).path)
             own = self._headers.headers_for(path, "netlify") if is_local else {}
-            if url not in self._default_headers:  # telling brotli takes the whole file
+            if url not in self._default_headers:  # detecting brotli reads the whole file
                 self._default_headers[url] = default_headers(file, path, self.files)
             return Response(HTTPStatus.OK, self._default_headers[url] | own, file, target.path)
         if target.state in ("served", "dynamic"):
@@ -148,23 +149,24 @@ class BuildSite:
         return Target("found", self.files.entry) if self.files.entry else None
 
     def resolve_from(self, folder: str, url: str, may_be_page: bool = False) -> Target:
+        """Resolve `url` against the base URL `folder`. With `may_be_page`, `/a` also finds a.html or a/index.html."""
         key = ("/" if _is_from_root(url, folder) else folder, url, may_be_page)
         target = self._targets.get(key)
         if target is None:
             target = self._resolve(*key)
-            if len(self._targets) < _REMEMBERED and len(url) < 500:
+            if len(self._targets) < _CACHE_SIZE and len(url) < 500:
                 self._targets[key] = target
         return target
 
     def unfound_pages(self, folder: str, urls: Iterable[str]) -> dict[str, Target]:
-        """Those of a page's links that name no file. A site repeats the others by the hundred thousand."""
+        """Return those of a page's links that name no file. Good links are cached, since a site repeats them."""
         known = self._linked_pages if _is_from_root("/", folder) else set()
         unfound = {}
         for url in set(urls) - known:
             target = self.resolve_from(folder, url, may_be_page=True)
             if target.state != "found":
                 unfound[url] = target
-            elif _is_from_root(url, folder) and len(self._linked_pages) < _REMEMBERED:
+            elif _is_from_root(url, folder) and len(self._linked_pages) < _CACHE_SIZE:
                 self._linked_pages.add(url)
         return unfound
 
@@ -206,7 +208,10 @@ class BuildSite:
         return None
 
     def _must_ship(self, path: str, mount: Mount) -> bool:
-        """Under an inferred mount, a host may have other teams' files, and a server may have answers of its own."""
+        """True if a missing file is a fault.
+
+        An inferred mount may also serve other teams' files, or a server's routes.
+        """
         folder, _, name = path.rpartition("/")
         if mount.is_inferred and mount.address:
             return is_hashed(name) and folder in self.files.folders
@@ -215,7 +220,7 @@ class BuildSite:
         return True
 
     def _redirected(self, path: str, may_be_page: bool) -> Target | None:
-        """None if `_redirects` leaves the path alone, or sends it to a page that cannot stand for it."""
+        """Return where `_redirects` sends a path. None if no rule applies, or one only leads to a fallback page."""
         target = None
         for _ in range(_MOST_REDIRECTS):
             redirect = self._redirects.first_for(path)
@@ -240,5 +245,5 @@ class BuildSite:
 
 
 def _is_from_root(url: str, folder: str) -> bool:
-    """Then the answer is the same on every page. A remote `<base>` has a root of its own."""
+    """True if `url` resolves the same on every page. That excludes a remote `<base>`, which has its own root."""
     return url.startswith("/") and folder.startswith("/") and not folder.startswith("//")

@@ -40,8 +40,8 @@ def _known_types() -> MimeTypes:
 
 def default_headers(file: File, url_path: str, files: BuildFiles) -> dict[str, str]:
     """Return the type and the encoding that a host sends when `_headers` names none."""
-    asks_for_compressed_copy = type_of(url_path) == "other"  # a.js.gz, rather than the a.js that it stands for
-    kind = type_of(file.path) if asks_for_compressed_copy else files.type_of(file.path)
+    is_compressed_copy = type_of(url_path) == "other"  # a.js.gz, rather than the a.js that it stands for
+    kind = type_of(file.path) if is_compressed_copy else files.type_of(file.path)
     media_type = _MEDIA_TYPES.get(kind) or _known_types().guess_type(f"/{file.path}")[0]
     headers = {"content-type": media_type or "application/octet-stream"}
     # An archive or a data file may be the app's to unpack.
@@ -90,8 +90,10 @@ class _Block:
 
 
 class HeadersFile:
+    """A parsed `_headers` file."""
+
     def __init__(self, text: str) -> None:
-        self._by_fixed_head: dict[str, list[tuple[int, _Block]]] = defaultdict(list)
+        self._by_prefix: dict[str, list[tuple[int, _Block]]] = defaultdict(list)
         block = None
         for number, line in enumerate(map(str.strip, text.split("\n"))):
             origin = _ORIGIN.match(line)
@@ -100,7 +102,7 @@ class HeadersFile:
                 block = _Block(unquote(line[origin.end() :] if origin else line) or "/", names_host=bool(origin))
                 head, *wildcards = _WILDCARD.split(block.pattern, maxsplit=1)
                 head = head.rpartition("/")[0] if wildcards else head.rstrip("/")
-                self._by_fixed_head[head].append((number, block))
+                self._by_prefix[head].append((number, block))
             elif block is None or line.startswith("#"):
                 continue
             elif line.startswith("!"):
@@ -121,14 +123,14 @@ class HeadersFile:
         return list(dict.fromkeys(values or [""]))
 
     def headers_for(self, path: str, dialect: Dialect, on_named_hosts: bool = False) -> dict[str, str]:
-        """By name in lower case, for a decoded path with no query. Several values of one name are joined by commas.
+        """Return the headers, by lower-case name, for a decoded path with no query. Values are joined by commas.
 
         Where two blocks set a header, Netlify takes the last and Cloudflare sends both. Only Cloudflare knows `! Name`,
         and blocks such as `https://example.com/*`, which count if `on_named_hosts`.
         """
         heads = {path[: slash.start()] for slash in re.finditer("/|$", path[:2000])}
         values: dict[str, list[str]] = {}
-        for _, block in sorted(each for head in heads for each in self._by_fixed_head.get(head, ())):
+        for _, block in sorted(each for head in heads for each in self._by_prefix.get(head, ())):
             if block.names_host and not (on_named_hosts and dialect == "cloudflare"):
                 continue
             if not block.matches(path, dialect):

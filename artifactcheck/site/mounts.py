@@ -15,7 +15,7 @@ _PLACEHOLDER_ENDS = ("}", "%>", "?>")
 
 
 def _comparable(url: str) -> str:
-    """Decoded, with no `./` and no scheme, and with the host in lower case."""
+    """Normalize a URL for comparing: decoded, with no `./` and no scheme, and with the host in lower case."""
     url = url.strip().removeprefix("./")
     if origin := _ORIGIN.match(url):
         url = f"//{origin['host'].lower()}{url[origin.end() :]}"
@@ -23,16 +23,17 @@ def _comparable(url: str) -> str:
 
 
 def is_unfilled(url: str) -> bool:
+    """True if the URL holds a placeholder that the bundler should have replaced, such as `%PUBLIC_URL%`."""
     return bool(_UNFILLED.search(url))
 
 
 def is_placeholder(prefix: str) -> bool:
-    """Whether it starts with a word that a server replaces."""
+    """True if the prefix starts with a word that a server replaces, such as `__PREFIX__/`."""
     return bool(_PLACEHOLDER.match(prefix))
 
 
 def checked_mount(prefix: str) -> str:
-    """With its last `/`. Raises ValueError if it can be no prefix."""
+    """Validate a mount's prefix, and return it with a trailing `/`. Raises ValueError."""
     prefix = prefix.strip()
     if is_unfilled(prefix):
         raise ValueError(f"`{prefix}` is a bundler's own placeholder, which the build should have filled in")
@@ -50,6 +51,6 @@ class Mount(NamedTuple):
         return address_of(self.prefix)
 
     def rest_of(self, url: str) -> str | None:
-        """What follows the prefix in `url`, decoded; None if it does not lie under it."""
+        """Return what follows the prefix in `url`, decoded; None if it does not lie under it."""
         url, prefix = _comparable(url), _comparable(self.prefix)
         return url[len(prefix) :].lstrip("/") if (url + "/").startswith(prefix) else None

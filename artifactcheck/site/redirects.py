@@ -13,7 +13,7 @@ _NOT_SERVED = ("404", "410")
 
 
 class Redirect(NamedTuple):
-    """`/stats/*  /vendor/:splat  200`"""
+    """One rule, such as `/stats/*  /vendor/:splat  200`."""
 
     source: str
     target: str
@@ -24,6 +24,7 @@ class Redirect(NamedTuple):
         return self.source == "/*" and ":splat" not in self.target
 
     def applied_to(self, path: str) -> str | None:
+        """Return where the rule sends `path`, or None if it does not match."""
         head, star, tail = self.source.partition("*")
         wanted, names = head.split("/"), path.split("/", head.count("/") if star else -1)
         if not star:
@@ -55,15 +56,15 @@ def _rules(text: str) -> Iterator[Redirect]:
 
 class Redirects:
     def __init__(self, text: str) -> None:
-        self._by_fixed_head: dict[str, list[tuple[int, Redirect]]] = defaultdict(list)
+        self._by_prefix: dict[str, list[tuple[int, Redirect]]] = defaultdict(list)
         for number, rule in enumerate(_rules(text)):
             head, *wildcards = re.split(r"/[^/]*[*:]", rule.source, maxsplit=1)
-            self._by_fixed_head[head if wildcards else head.rstrip("/")].append((number, rule))
+            self._by_prefix[head if wildcards else head.rstrip("/")].append((number, rule))
 
     def first_for(self, path: str) -> tuple[Redirect, str] | None:
-        """The first rule that takes the path, and where it sends it."""
+        """Return the first rule that matches the path, and where it sends it."""
         heads = {path[: slash.start()] for slash in re.finditer("/|$", path[:2000])}
-        for _, rule in sorted(each for head in heads for each in self._by_fixed_head.get(head, ())):
+        for _, rule in sorted(each for head in heads for each in self._by_prefix.get(head, ())):
             if (target := rule.applied_to(path)) is not None:
                 return rule, target
         return None

@@ -1,4 +1,7 @@
-"""One file or folder for each bundler, found by its name: the files that its output names in a way of its own."""
+"""Finds the loads that a bundler writes in a way of its own.
+
+Each module here is one bundler, and is found by itself.
+"""
 
 import importlib
 import pkgutil
@@ -10,7 +13,7 @@ from artifactcheck.languages.document import Document, Part, shared
 from artifactcheck.languages.search import Searches
 from artifactcheck.model.links import Link
 
-_OF_ANY_BUNDLER = ("embedded", "hashed_names")  # they come last, since they know least
+_GENERIC = ("embedded", "hashed_names")  # they come last, since they are the least specific
 
 
 class Bundler(Protocol):
@@ -24,7 +27,7 @@ class Bundler(Protocol):
 @cache
 def _bundlers() -> tuple[list[Bundler], Searches]:
     names = [each.name for each in pkgutil.iter_modules(__path__) if not each.name.startswith("_")]
-    names.sort(key=_OF_ANY_BUNDLER.__contains__)
+    names.sort(key=_GENERIC.__contains__)
     bundlers = cast(list[Bundler], [importlib.import_module(f"{__name__}.{name}") for name in names])
     return bundlers, Searches([bundler.MARKER for bundler in bundlers])
 

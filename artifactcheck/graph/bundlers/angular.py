@@ -23,10 +23,12 @@ def links_in(part: Part) -> Iterator[Link]:
 
 
 def manifest_of(worker: str) -> str:
+    """Return the path of the `ngsw.json` beside a worker."""
     return worker.removesuffix(WORKER) + FILE_NAME
 
 
 def cached_files(part: Part) -> Iterator[Link]:
+    """Yield a link for each file that `ngsw.json` lists."""
     manifest = parse_or_unknown(part.text)
     groups = manifest.get("assetGroups") if isinstance(manifest, dict) else None
     if not isinstance(groups, list):

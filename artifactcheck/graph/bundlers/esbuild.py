@@ -23,6 +23,6 @@ def links_in(part: Part) -> Iterator[Link]:
 
 
 def _why_unchecked(url: str) -> str:
-    """A hash with no digit could be a word in capitals, as in logo-ORIGINAL.png."""
+    """Return an unchecked reason if the hash has no digit: it could be a word, as in logo-ORIGINAL.png."""
     content_hash = url.rpartition("-")[2].partition(".")[0]
     return "" if any(map(str.isdigit, content_hash)) else "that may be no file of the bundler's"

@@ -16,7 +16,7 @@ _IN_CSS_OR_MARKUP = lazy_regex(rb"""(?:\burl\(|\b(?:src|href|poster)=)\\?["']?\Z
 
 
 def links_in(part: Part) -> Iterator[Link]:
-    """Each is only a `string`: the folders of the build tell whether it is the build's own."""
+    """Yield each hashed URL as a `string`. It becomes a load later, if it lies in a folder of the build."""
     script, text = part.script, part.text
     for start, end in _URLS.spans(text):
         span, url = (start + 1, end - 1), text[start + 1 : end - 1].decode(errors="replace")

@@ -34,5 +34,5 @@ def links_in(part: Part) -> Iterator[Link]:
 
 
 def is_copied_source(path: str) -> bool:
-    """Beside a worker that it has built, Turbopack ships the worker's source, imports and all."""
+    """True if a script may be a worker's source, which Turbopack ships beside the built worker."""
     return "/static/media/" in f"/{path}"

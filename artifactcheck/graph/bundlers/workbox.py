@@ -41,6 +41,7 @@ def links_in(part: Part) -> Iterator[Link]:
 
 
 def precache_list(part: Part) -> Iterator[Precached]:
+    """Yield each entry of a service worker's precache list."""
     if not _PRECACHES.occurs_in(part.text):
         return
     for start, end in _ENTRIES.spans(part.text):

@@ -58,7 +58,7 @@ def _link(url: str, use: Use, destination: Destination, timing: Timing = "lazy")
 
 
 def links_of_attribute(tag: str, key: str, attributes: Attributes) -> Iterator[Link]:
-    """The caller knows where they stand."""
+    """Yield the attribute's URLs, without their positions."""
     value = attributes[key].strip()
     if not value:
         return
@@ -82,7 +82,7 @@ def links_of_attribute(tag: str, key: str, attributes: Attributes) -> Iterator[L
 
 
 def _names_an_entry(tag: str, key: str, attributes: Attributes) -> bool:
-    """Where Astro and Vite's legacy plug-in keep the URL that their page's script imports."""
+    """True for the attributes in which Astro and Vite's legacy plug-in keep a URL that a script imports."""
     if tag == "astro-island":
         return key in ("component-url", "renderer-url", "before-hydration-url")
     return key == "data-src" and attributes.get("id") == "vite-legacy-entry"

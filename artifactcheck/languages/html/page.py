@@ -24,7 +24,7 @@ _TAG_WITHOUT_URL = rb"""</? (?!(?=[%s])(?:%s)\b) [a-z][a-z0-9]*+ (?: > | \ class
 # A large site has plain links by the hundred thousand. They name no host, and need no decoding.
 _INERT = rb"""(?>\ (?:class|id|rel|target|title|aria-[a-z]++)="[^"<]*+")*+"""
 _PLAIN_LINK = rb"""<a%s\ href="(?>[\w.\#?=%%~+-]++|/(?!/))++"%s>""" % (_INERT, _INERT)  # <a class="a" href="/b/">
-_PASSED_LINK = lazy_regex(rb'<a%s href="([^"]++)"%s>' % (_INERT, _INERT), re.IGNORECASE)
+_SKIPPED_LINK = lazy_regex(rb'<a%s href="([^"]++)"%s>' % (_INERT, _INERT), re.IGNORECASE)
 _CDATA = rb"(?-i:<!\[CDATA\[).*?(?:\]\]>|\Z)"
 # All that can be passed over, and then a comment, a tag, or what a browser drops, such as <!doctype html>.
 _NEXT_TOKEN = rb"""
@@ -67,24 +67,26 @@ def _script_language(tag: Tag) -> Language:
 
 
 def _svg_text(found: re.Match[bytes]) -> bytes:
-    """The marks of a CDATA section become spaces, so that offsets hold."""
+    """Decode an entity, or unwrap a CDATA section. Its markers become spaces, so that offsets stay the same."""
     if found[0].startswith(b"&"):
         return unescape(found[0].decode()).encode()
     return (b" " * len(b"<![CDATA[") + found[0][len(b"<![CDATA[") :].removesuffix(b"]]>")).ljust(len(found[0]))
 
 
 class Page:
+    """The tags, comments, scripts and styles of an HTML or SVG file."""
+
     def __init__(self, text: bytes, is_xml: bool = False) -> None:
         self._text = text
         self._is_xml = is_xml  # then any element may close itself, and a script may hold CDATA and entities
         self.tags: list[tuple[int, Tag]] = []  # those that hold a URL or code, plain links aside, with their offsets
         self.comments: list[Span] = []
         self.embedded: list[Embedded] = []
-        self._passed: list[Span] = []  # stretches of words, dull tags and plain links
+        self._skipped: list[Span] = []  # text, tags without URLs, and plain links
         self.templates: list[Span] = []  # the outermost `template` elements
         self._open_templates: list[int] = []
         self.noscripts: list[Span] = []  # one that is never closed runs to the end
-        self._islands: list[bytes] = []  # the open `svg` and `foreignObject` elements
+        self._svg_stack: list[bytes] = []  # the open `svg` and `foreignObject` elements
         position = 0
         while position < len(text):
             position = self._read_from(position)
@@ -94,8 +96,8 @@ class Page:
         return next((tag.links[0].url for _, tag in self.tags if tag.name == "base" and tag.links), None)
 
     def _plain_links(self) -> Iterator[re.Match[bytes]]:
-        for start, end in self._passed:
-            yield from _PASSED_LINK.finditer(self._text, start, end)
+        for start, end in self._skipped:
+            yield from _SKIPPED_LINK.finditer(self._text, start, end)
 
     def _other_anchors(self) -> Iterator[tuple[str, Span]]:
         for offset, tag in self.tags:
@@ -104,32 +106,35 @@ class Page:
                     yield link.url, link.moved(offset).evidence
 
     def anchors(self) -> Iterator[tuple[str, Span]]:
-        """The URL of each `<a>` and `<area>`, and where it stands, in no order. Too many to make a `Link` of each."""
+        """Yield the URL and span of each `<a>` and `<area>`, in no order.
+
+        There are too many to make a `Link` of each.
+        """
         yield from ((link[1].decode(), link.span(1)) for link in self._plain_links())
         yield from self._other_anchors()
 
     def anchor_urls(self) -> list[str]:
-        """Those of `anchors`, several times as fast."""
+        """Return only the URLs of `anchors`, several times as fast."""
         urls = [url for url, _ in self._other_anchors()]
-        for start, end in self._passed:
-            urls += map(bytes.decode, _PASSED_LINK.findall(self._text, start, end))
+        for start, end in self._skipped:
+            urls += map(bytes.decode, _SKIPPED_LINK.findall(self._text, start, end))
         return urls
 
     def markup(self) -> list[Span]:
-        """Every tag that holds a URL or code."""
+        """Return the span of every tag that holds a URL or code."""
         tags = [(start, start + tag.size) for start, tag in self.tags]
         return sorted([*tags, *(link.span() for link in self._plain_links())])
 
     @property
     def _in_svg(self) -> bool:
-        return self._islands[-1:] == [b"svg"]
+        return self._svg_stack[-1:] == [b"svg"]
 
     def _read_from(self, position: int) -> int:
-        """Reads on until the rules for reading may change."""
+        """Read tokens until the tokenizer's mode may change, as at `<svg>` or `<script>`. Return the offset reached."""
         in_svg = self._in_svg
         for token in (_TOKEN_IN_SVG if in_svg else _TOKEN).finditer(self._text, position):
             if not in_svg:
-                self._passed.append(token.span("passed"))
+                self._skipped.append(token.span("passed"))
             source, name, closed = token.group("tag", "name", "closed")
             if not closed:
                 if token["comment"]:
@@ -141,8 +146,8 @@ class Page:
             elif name.endswith(b"noscript"):
                 self._note_noscript(name, token.end())
             if name.startswith(b"/"):
-                if self._islands and self._islands[-1] == name[1:]:
-                    self._islands.pop()
+                if self._svg_stack and self._svg_stack[-1] == name[1:]:
+                    self._svg_stack.pop()
                     return token.end()
                 continue
             if tag := read_tag(source):
@@ -152,16 +157,16 @@ class Page:
                     self.embedded.append(Embedded(code.language, code.text, start + code.start, start + code.end))
             if in_svg and name in _ENDS_SVG:
                 while self._in_svg:
-                    self._islands.pop()
+                    self._svg_stack.pop()
                 return token.end()
             if (
                 name not in _SPECIAL
                 or name in (b"template", b"noscript")
-                or (source.endswith(b"/>") and (self._islands or self._is_xml or name == b"svg"))
+                or (source.endswith(b"/>") and (self._svg_stack or self._is_xml or name == b"svg"))
             ):
                 continue
             if name == b"svg" or (name == b"foreignobject" and in_svg):
-                self._islands.append(name)
+                self._svg_stack.append(name)
                 return token.end()
             if name in (b"script", b"style") or not (in_svg or name == b"foreignobject"):
                 return self._read_raw_text(name, tag, token.end())
@@ -199,7 +204,7 @@ class Page:
         return end
 
     def _script_end(self, start: int) -> int:
-        """After `<!-- <script>`, the next `</script>` does not end the element."""
+        """Return where a script ends. After `<!-- <script>`, the next `</script>` does not end the element."""
         escaped = twice_escaped = False
         for found in _IN_SCRIPT.finditer(self._text, start):
             if found[0] == b"<!":

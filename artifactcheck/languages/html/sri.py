@@ -4,7 +4,7 @@ import base64
 
 
 def comparable_hash(written: str) -> str:
-    """base64url equals base64."""
+    """Normalize a hash, so that its base64url and base64 forms compare equal."""
     algorithm, _, digest = written.partition("-")
     return f"{algorithm.lower()}-{digest.replace('-', '+').replace('_', '/').rstrip('=')}"
 

@@ -18,7 +18,7 @@ _ATTRIBUTE = lazy_regex(rb"(%s)(?:%s(%s))?" % (_KEY, _EQUALS, _VALUE))
 _NAME = lazy_regex(rb"<([^%s/>]*)" % SPACE)
 # The names of attributes.
 _URL_OR_CODE = rb"href|src|(?:image)?srcset|srcdoc|poster|data|background|style|on[a-z]+|(?:form)?action|ping"
-_MATTERS = lazy_regex(
+_MAY_HOLD_URL_OR_CODE = lazy_regex(
     rb"""\A<(?:script|style|astro-island)\b
     | \A<meta\b .*? (?:http-equiv|og:|twitter:)
     | [\s/"':] (?: (?:%s) \s*+=                                        # src=
@@ -49,12 +49,12 @@ class Tag(NamedTuple):
 
 
 def read_tag(source: bytes) -> Tag | None:
-    """None for a tag that holds no URL and no code."""
+    """Parse a start tag. Return None if it holds no URL and no code."""
     return _cached(source) if len(source) <= _LONGEST_CACHED else _read(source)
 
 
 def attributes_of(source: bytes) -> tuple[dict[str, str], dict[str, Span]]:
-    """For any start tag: each attribute's value as a browser reads it, and where that value is written."""
+    """Return a start tag's attribute values as a browser decodes them, and the span of each."""
     spans: dict[str, Span] = {}
     for found in _ATTRIBUTE.finditer(source, end_of(_NAME, source, 0)):
         start, end = found.span(2) if found[2] else (found.end(), found.end())
@@ -65,7 +65,7 @@ def attributes_of(source: bytes) -> tuple[dict[str, str], dict[str, Span]]:
 
 
 def _read(source: bytes) -> Tag | None:
-    if not _MATTERS.search(source):
+    if not _MAY_HOLD_URL_OR_CODE.search(source):
         return None
     opening = _NAME.match(source)
     assert opening
@@ -94,7 +94,7 @@ def _decoded(values: list[bytes]) -> list[str]:
         return texts  # most builds then never pay for the import
     from bs4 import BeautifulSoup
 
-    # html.parser departs from browsers on stray quotes and signs, so it gets the attributes in one plain spelling.
+    # html.parser departs from browsers on stray quotes and signs, so it gets the attributes in one plain form.
     quoted = (_REFERENCE.sub(_plain_reference, text).replace('"', "&quot;") for text in texts)
     markup = "".join(f' a{index}="{text}"' for index, text in enumerate(quoted))
     element = BeautifulSoup(f"<p{markup}>", "html.parser").p
@@ -103,7 +103,7 @@ def _decoded(values: list[bytes]) -> list[str]:
 
 
 def _plain_reference(found: re.Match[str]) -> str:
-    """html.parser would read `?a&region=1` as `?a®ion=1`, and fails on a number of thousands of digits."""
+    """Make a character reference safe for html.parser. It reads `&region` as `®ion`, and fails on huge numbers."""
     if found["number"]:
         return "&#" + found["number"][:8]
     return found[0] if found["name"] in html5 else "&amp;" + found["name"]

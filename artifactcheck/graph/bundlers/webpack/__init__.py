@@ -1,4 +1,4 @@
-"""webpack and Rspack: assets, the functions of a runtime that name its chunks, and the ids that code asks for.
+"""webpack and Rspack: assets, the functions of a runtime that name its chunks, and the ids that code requests.
 
 A chunk's name takes a runtime and an id, which may lie in two files. linker.py puts them together.
 """
@@ -29,7 +29,7 @@ _ASSET = (
 _RUNTIME = r"\.o\s*=\s*[^;=]*(?:=>[^;=]*)?\bhasOwn"  # r.o=(e,t)=>Object.prototype.hasOwnProperty.call(e,t)
 _FUNCTION_OF_AN_ID = r"(?:function\s*\([\w$]+\)\s*\{\s*return|\(?[\w$]+\)?\s*=>)"  # function(e){return, e=>
 _EXPRESSION = r"[^;=]*(?:===[^;=]*)*"
-_NAMER = rf"""\.u\s*=\s*{_FUNCTION_OF_AN_ID}{_EXPRESSION}\.m?js["'`?]"""  # r.u=e=>"js/"+e+".js"
+_URL_FUNCTION = rf"""\.u\s*=\s*{_FUNCTION_OF_AN_ID}{_EXPRESSION}\.m?js["'`?]"""  # r.u=e=>"js/"+e+".js"
 _REQUEST = (
     rf"\.e\({_ID}\)\s*\.then"  # r.e(4).then(
     rf"|Promise\.all\(\s*{_COMMENT}\[(?:\s*[\w$]+\.e\({_ID}\)\s*,?)+\]"  # Promise.all([r.e(4),r.e(7)]
@@ -42,14 +42,14 @@ _ROW_REQUEST = (
     r"|(?:\.slice\(\d\)|\[\d\])\.map\([\w$]+\.e\b"  # row.slice(1).map(r.e), row[1].map(r.e)
 )
 _REGISTRY = r"webpack(?:Chunk|Jsonp)|rspackChunk"
-MARKER = "|".join((_ASSET, _RUNTIME, _NAMER, _REQUEST, _WORKER_START, _ROW_REQUEST, _REGISTRY))
+MARKER = "|".join((_ASSET, _RUNTIME, _URL_FUNCTION, _REQUEST, _WORKER_START, _ROW_REQUEST, _REGISTRY))
 
 _ASSETS, _RUNTIMES, _REQUESTS = Search(_ASSET), Search(_RUNTIME), Search(_REQUEST)
-_NAMERS, _WORKER_STARTS, _ROW_REQUESTS = Search(_NAMER), Search(_WORKER_START), Search(_ROW_REQUEST)
+_URL_FUNCTIONS, _WORKER_STARTS, _ROW_REQUESTS = Search(_URL_FUNCTION), Search(_WORKER_START), Search(_ROW_REQUEST)
 _ANY_FUNCTION = r"(?:function\b|\(?[\w$,\s]*\)?\s*=>)"
 _MEMBERS = Search(rf"\.(?:[uekh]|miniCssF|f\.\w+)\s*=\s*{_ANY_FUNCTION}")  # r.f.j=(e,t)=>
 _PUBLIC_PATHS = Search(r"\.p\s*=[^=]")  # r.p="/"
-_NAMED_NAMER = Search(
+_SCRIPT_SRC_FUNCTION = Search(
     r"function\s+[\w$]+\([\w$]+\)\s*\{(?:\s|/\*+/)*"  # up to webpack 4: function jsonpScriptSrc(id){ /******/
     r"""return\s+[\w$]+\.p\s*\+\s*["']"""  # return r.p+"
 )
@@ -67,7 +67,7 @@ _FULL_HASH = lazy_regex(rb"""["'`](?P<hash>\w+)["'`]""")  # r.h=()=>"0a1b2c3d"
 _CONTINUES = lazy_regex(rb"\s*\+")
 # (self.webpackChunkapp=self.webpackChunkapp||[]).push([[4],
 _CHUNK = lazy_regex(rb"""\|\|\s*\[\]\)\s*\.push\(\[\s*\[(?P<ids>[^\]]*)""")
-_NAMER_REACH = 200_000  # the tables of a large app lie between the parts of its runtime
+_RUNTIME_REACH = 200_000  # the tables of a large app lie between the parts of its runtime
 _CHUNK_HEAD = 4000  # a licence may come first
 
 
@@ -77,6 +77,8 @@ class Snippet(NamedTuple):
 
 
 class Runtime(NamedTuple):
+    """The parts of a webpack runtime that turn a chunk id into URLs."""
+
     start: int
     # By name: `u`, `miniCssF` and `k` name a chunk's script and style; those in `f` load them; up to webpack 4,
     # `e` and `src` do both.
@@ -86,6 +88,8 @@ class Runtime(NamedTuple):
 
 
 class ChunkFacts(NamedTuple):
+    """What one file tells the linker about webpack's chunks."""
+
     runtimes: list[Runtime]
     requested: set[str]  # ids that code hands to a runtime's loaders
     workers: set[str]  # ids that code starts as workers
@@ -104,7 +108,7 @@ def links_in(part: Part) -> Iterator[Link]:
 
 
 def chunk_facts(parts: list[Part]) -> ChunkFacts:
-    """Of the scripts of one file."""
+    """Collect the runtimes and chunk ids from the scripts of one file."""
     facts = ChunkFacts([], set(), set(), set())
     for part in parts:
         facts.runtimes.extend(_runtimes(part))
@@ -116,10 +120,10 @@ def chunk_facts(parts: list[Part]) -> ChunkFacts:
 
 def _own_ids(part: Part) -> list[str]:
     found = _CHUNK.search(part.text, 0, _CHUNK_HEAD)
-    return _listed(found["ids"]) if found else []
+    return _parse_ids(found["ids"]) if found else []
 
 
-def _listed(code: bytes) -> list[str]:
+def _parse_ids(code: bytes) -> list[str]:
     ids = []
     for found in _LISTED_ID.finditer(code):
         if found["name"]:
@@ -131,11 +135,11 @@ def _listed(code: bytes) -> list[str]:
 
 def _ids(text: bytes, search: Search) -> Iterator[str]:
     for start, end in search.spans(text):
-        yield from _listed(text[start:end])
+        yield from _parse_ids(text[start:end])
 
 
 def _ids_in_rows(text: bytes) -> Iterator[str]:
-    """The table is the last thing before its reader that is made of rows."""
+    """Yield the chunk ids of an import with a computed path, from the last table before the code that uses it."""
     previous = 0
     for start, end in _ROW_REQUESTS.spans(text):
         first_column = int(_FIRST_COLUMN.findall(text, start, end)[0])
@@ -144,12 +148,12 @@ def _ids_in_rows(text: bytes) -> Iterator[str]:
         if table_end > 0:
             table_start = max(previous, text.rfind(b"{", previous, table_end))
             for row in _ROW.finditer(text, table_start, table_end):
-                yield from _listed(row["cells"])[first_column:]
+                yield from _parse_ids(row["cells"])[first_column:]
         previous = end
 
 
 def _owner(text: bytes, dot: int) -> bytes:
-    """The `r` of `r.p`."""
+    """Return the variable before a dot: the `r` of `r.p`."""
     found = _OWNER.search(text, max(0, dot - 40), dot)
     return found[0] if found else b""
 
@@ -159,17 +163,17 @@ def _nearest(offsets: list[int], to: int) -> int:
 
 
 def _anchors(text: bytes) -> dict[bytes, list[int]]:
-    """One offset in each runtime, by the name of its `require`."""
+    """Return one offset in each runtime, by the name of its `require`."""
     anchors: dict[bytes, list[int]] = {}
     for start, _ in _RUNTIMES.spans(text):
         anchors.setdefault(_owner(text, start), []).append(start)
-    for start, _ in _NAMERS.spans(text):  # a plug-in may have taken out the rest of the runtime
+    for start, _ in _URL_FUNCTIONS.spans(text):  # a plug-in may have taken out the rest of the runtime
         anchors.setdefault(_owner(text, start), [start])
     return anchors
 
 
 def _runtimes(part: Part) -> Iterator[Runtime]:
-    """A file may hold several, whose variables share a name: each member goes to the nearest."""
+    """Yield each runtime of a script. Several may share a variable's name, so a member goes to the nearest."""
     text = part.text
     anchors = _anchors(text)
     if not anchors:
@@ -188,13 +192,13 @@ def _runtimes(part: Part) -> Iterator[Runtime]:
 
 
 def _runtime(part: Part, anchor: int, starts: dict[str, int]) -> Runtime:
-    """`starts` has where the value of each member starts."""
+    """Build a `Runtime` from `starts`, the offset of each member's value."""
     public_path = literal_at(part.script, starts.pop("p")) if "p" in starts else None
     functions = {
         name: _snippet(part, start, part.brackets.expression_end(start, True)) for name, start in starts.items()
     }
-    if "u" not in functions and (namer := _named_namer(part, _owner(part.text, anchor), starts["e"])):
-        functions["src"] = namer
+    if "u" not in functions and (function := _script_src_function(part, _owner(part.text, anchor), starts["e"])):
+        functions["src"] = function
     full_hash = _FULL_HASH.search(functions.pop("h").source) if "h" in functions else None
     return Runtime(
         part.start + anchor,
@@ -204,15 +208,15 @@ def _runtime(part: Part, anchor: int, starts: dict[str, int]) -> Runtime:
     )
 
 
-def _named_namer(part: Part, require: bytes, loader: int) -> Snippet | None:
-    """The last function round the `loader` that makes a URL from the public path of this `require`."""
-    text, namer = part.text, None
-    first = max(0, loader - _NAMER_REACH)
-    for start, end in _NAMED_NAMER.spans(text[first : loader + _NAMER_REACH]):
+def _script_src_function(part: Part, require: bytes, loader: int) -> Snippet | None:
+    """Return the last function near `loader` that makes a URL from this `require`'s public path (webpack 4)."""
+    text, function = part.text, None
+    first = max(0, loader - _RUNTIME_REACH)
+    for start, end in _SCRIPT_SRC_FUNCTION.spans(text[first : loader + _RUNTIME_REACH]):
         if _owner(text, text.rindex(b".p", 0, first + end)) == require:
             body = text.index(b"{", first + start)
-            namer = _snippet(part, first + start, part.brackets.closer(body) + 1)
-    return namer
+            function = _snippet(part, first + start, part.brackets.closer(body) + 1)
+    return function
 
 
 def _snippet(part: Part, start: int, end: int) -> Snippet:
@@ -221,7 +225,7 @@ def _snippet(part: Part, start: int, end: int) -> Snippet:
 
 
 def sets_public_path(document: Document) -> int:
-    """How often it assigns to `.p` of a variable that it also uses as webpack's `require`."""
+    """Count the assignments to `.p` of a variable that the file also uses as webpack's `require`."""
     text, count = document.text, 0
     for start, _ in _PUBLIC_PATHS.spans(text):
         name = re.escape(_owner(text, start))
@@ -234,7 +238,7 @@ def sets_public_path(document: Document) -> int:
 
 @shared
 def vendored_bundles(document: Document) -> list[Span]:
-    """Where a library stands that webpack built on its own, before the app took it in. Its files were left behind."""
+    """Return the spans of libraries that webpack built on their own. The app does not ship their files."""
     spans: list[Span] = []
     for part in document.parts:
         bundles = sorted(filter(None, (_bundle_around(part, start) for start, _ in _RUNTIMES.spans(part.text))))
@@ -245,7 +249,7 @@ def vendored_bundles(document: Document) -> list[Span]:
 
 
 def _is_the_app(bundle: Span, part: Part) -> bool:
-    """It fills most of a script that is neither a chunk nor a module."""
+    """True if the bundle fills most of a script that is neither a chunk nor a module."""
     if _own_ids(part) or b"export{" in part.text[-_CHUNK_HEAD:]:
         return False
     start, end = bundle
@@ -253,9 +257,9 @@ def _is_the_app(bundle: Span, part: Part) -> bool:
 
 
 def _bundle_around(part: Part, anchor: int) -> Span | None:
-    """The function that defines `require`, with the modules that are passed to it."""
+    """Return the span of the function that defines `require`, with the modules that are passed to it."""
     text = part.text
-    require = text.rfind(b"function %s(" % _owner(text, anchor), max(0, anchor - _NAMER_REACH), anchor)
+    require = text.rfind(b"function %s(" % _owner(text, anchor), max(0, anchor - _RUNTIME_REACH), anchor)
     start = part.brackets.enclosing(require if require >= 0 else anchor)
     if start == TOP:
         return None

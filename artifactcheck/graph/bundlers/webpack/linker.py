@@ -1,4 +1,4 @@
-"""Joins webpack's runtimes with the chunk ids that code asks for, and so finds the files that they load."""
+"""Joins webpack's runtimes with the chunk ids that code requests, and so finds the files that they load."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -25,7 +25,7 @@ class ChunkLinker:
         self._facts = {path: each for path, each in facts if isinstance(each, ChunkFacts)}
 
     def link(self) -> None:
-        """Adds each runtime's chunks to the build's graph."""
+        """Add each runtime's chunks to the load graph."""
         followed = []
         for (path, runtime), *copies in self._runtimes():
             holders = [path, *(each for each, _ in copies)]
@@ -38,7 +38,7 @@ class ChunkLinker:
             self._graph.add(path, self._unresolved(path, runtime, resolved, path in on_pages))
 
     def _runtimes(self) -> Iterable[list[tuple[str, Runtime]]]:
-        """A runtime that stands inline in many pages is followed once."""
+        """Group identical runtimes with their files, so that one inlined in many pages is evaluated once."""
         copies: dict[tuple[object, ...], list[tuple[str, Runtime]]] = defaultdict(list)
         for path, facts in self._facts.items():
             for runtime in facts.runtimes:
@@ -49,21 +49,26 @@ class ChunkLinker:
 
     def _links(self, holders: list[str], runtime: Runtime) -> list[Resolved]:
         try:
-            return list(self._followed(holders, runtime))
+            return list(self._chunks_of(holders, runtime))
         except NotFollowedError:
             link = emitted("", (runtime.start, runtime.start))._replace(url=None, unchecked_reason=_NOT_FOLLOWED)
             return [(link, Target("dynamic"))]
 
     def _unresolved(self, path: str, runtime: Runtime, resolved: list[Resolved], is_on_a_page: bool) -> list[Resolved]:
-        loose = [(link, target) for link, target in resolved if target.state != "found"]
+        not_found = [(link, target) for link, target in resolved if target.state != "found"]
         if found := next((each for each in resolved if each[1].state == "found"), None):
-            return [*_beside(found, loose), *(self._astray(runtime, found[0]) if is_on_a_page else ())]
-        if any(target.is_broken for _, target in loose) and self._may_be_a_library(path, runtime, loose, is_on_a_page):
-            return [(link._replace(unchecked_reason=IN_A_LIBRARY), target) for link, target in loose]
-        return loose
+            return [
+                *_in_folder_of(found, not_found),
+                *(self._wrong_public_path(runtime, found[0]) if is_on_a_page else ()),
+            ]
+        if any(target.is_broken for _, target in not_found) and self._may_be_a_library(
+            path, runtime, not_found, is_on_a_page
+        ):
+            return [(link._replace(unchecked_reason=IN_A_LIBRARY), target) for link, target in not_found]
+        return not_found
 
-    def _followed(self, holders: list[str], runtime: Runtime) -> Iterator[Resolved]:
-        """The runtime's tables give ids, and so does the code of each chunk that it loads."""
+    def _chunks_of(self, holders: list[str], runtime: Runtime) -> Iterator[Resolved]:
+        """Yield each chunk that a runtime loads. Ids come from its tables, and from the code of each loaded chunk."""
         evaluated, site = EvaluatedRuntime(runtime), self._graph.site
         holder = site.open(holders[0])
         folder = base_url_of(holder, site)
@@ -76,9 +81,9 @@ class ChunkLinker:
             if not facts or (facts.runtimes and referrer != holder.path):  # a worker's ids are its own runtime's
                 continue
             links = [
-                ("", link) for each in _new(sorted(facts.workers), seen_workers) for link in evaluated.worker(each)
+                ("", link) for each in _unseen(sorted(facts.workers), seen_workers) for link in evaluated.worker(each)
             ]
-            ids = _new([*listed, *sorted(facts.requested)], seen_chunks)
+            ids = _unseen([*listed, *sorted(facts.requested)], seen_chunks)
             links += ((each, link) for each in ids for link in evaluated.chunk(each))
             listed = []
             requested |= facts.requested
@@ -89,12 +94,12 @@ class ChunkLinker:
                     presumed[chunk_id] = link, target
                 elif target.state == "found" or not (is_unlisted and self._ships_renamed(chunk_id, target)):
                     yield link, target
-                referrers += _new([target.path], seen_referrers)
+                referrers += _unseen([target.path], seen_referrers)
         # The table of scripts also has the chunks of workers, which never reach the loader of styles.
         yield from (style for chunk_id, style in presumed.items() if chunk_id in requested)
 
     def _ships_renamed(self, chunk_id: str, missing: Target) -> bool:
-        """Pages load a chunk such as `vendor.js` themselves, so the runtime never asks for it by its id."""
+        """True if the chunk ships under another name, like `vendor.js`. Pages load that, not the runtime."""
         return any(unhashed(path) != unhashed(missing.path) for path in self._files_by_id.get(chunk_id, ()))
 
     @cached_property
@@ -114,13 +119,13 @@ class ChunkLinker:
         return resolve(holder, link, site, folder)
 
     def _loaded_beside(self, holders: list[str], runtime: Runtime) -> list[str]:
-        """The chunks that a page loads along with the runtime, whose `.e(id)` calls go to it."""
+        """Return the chunks that a page loads along with the runtime, whose `.e(id)` calls go to it."""
         graph = self._graph
         if "f.i" in runtime.functions:  # a worker
             return []
         pages = holders if graph.is_page(holders[0]) else graph.referrers_of(holders[0])
         if not pages:
-            return self._unplaced_chunks if self._page_runtimes == 1 else []
+            return self._chunks_without_page if self._page_runtimes == 1 else []
 
         def is_chunk(each: str) -> bool:
             return each in self._facts and bool(self._facts[each].holds)
@@ -132,13 +137,13 @@ class ChunkLinker:
         return sum("f.j" in runtime.functions for facts in self._facts.values() for runtime in facts.runtimes)
 
     @cached_property
-    def _unplaced_chunks(self) -> list[str]:
-        """Where a server writes the page, and the build has no worker whose chunks they could be."""
+    def _chunks_without_page(self) -> list[str]:
+        """Return all chunks, for a build whose page a server writes; none if they could be a worker's."""
         has_worker = any("f.i" in runtime.functions for facts in self._facts.values() for runtime in facts.runtimes)
         return [] if has_worker else [path for path, facts in self._facts.items() if facts.holds]
 
     def _may_be_a_library(self, path: str, runtime: Runtime, missing: list[Resolved], is_on_a_page: bool) -> bool:
-        """For a runtime none of whose chunks ship. A library's may never be asked for, or come from its own host."""
+        """True if a runtime with no shipped chunk may be a library's, whose chunks are unused or remote."""
         site = self._graph.site
         if covers(vendored_bundles(site.open(path)), runtime.start):
             return True
@@ -146,29 +151,29 @@ class ChunkLinker:
             return not (is_on_a_page and is_hashed(path))
         return not is_on_a_page and not any(is_hashed(target.path) for _, target in missing)
 
-    def _astray(self, runtime: Runtime, shipped: Link) -> Iterator[Resolved]:
-        """A chunk that ships is still out of reach if the runtime looks for it elsewhere. One stands for all."""
+    def _wrong_public_path(self, runtime: Runtime, shipped: Link) -> Iterator[Resolved]:
+        """Yield one shipped chunk as broken, if the runtime's public path points somewhere else."""
         if runtime.public_path and runtime.public_path.startswith("/"):
-            asked = self._graph.site.resolve_from("/", f"{runtime.public_path}{shipped.url}")
-            if asked.is_broken and self._public_path_is_fixed:
-                yield shipped, asked
+            target = self._graph.site.resolve_from("/", f"{runtime.public_path}{shipped.url}")
+            if target.is_broken and self._public_path_is_fixed:
+                yield shipped, target
 
     @cached_property
     def _public_path_is_fixed(self) -> bool:
-        """Whether only runtimes set it. An app may set `__webpack_public_path__` in any of its scripts."""
+        """True if only runtimes set it. An app may set `__webpack_public_path__` in any of its scripts."""
         opened = ((self._graph.site.open(path), facts) for path, facts in self._facts.items())
         return all(sets_public_path(document) <= len(facts.runtimes) for document, facts in opened)
 
 
-def _new(items: Iterable[str], seen: set[str]) -> Iterator[str]:
+def _unseen(items: Iterable[str], seen: set[str]) -> Iterator[str]:
     for item in items:
         if item not in seen:
             seen.add(item)
             yield item
 
 
-def _beside(found: Resolved, resolved: list[Resolved]) -> Iterator[Resolved]:
-    """One chunk that ships tells the output folder, in which the missing ones belong."""
+def _in_folder_of(found: Resolved, resolved: list[Resolved]) -> Iterator[Resolved]:
+    """Yield `resolved` with each missing chunk moved to the output folder, which the `found` chunk shows."""
     folder = found[1].path.removesuffix(_path_of(found[0]))
     for link, target in resolved:
         is_placed = target.state == "missing" and folder != found[1].path
