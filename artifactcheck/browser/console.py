@@ -26,7 +26,7 @@ _BLOCKED = {
 Entry = TypeVar("Entry")
 
 
-def steady(text: str) -> str:
+def stable_text(text: str) -> str:
     """Remove what differs between runs. A long text is cut between words: half a secret would not be redacted."""
     if len(text) > _LONGEST_TEXT:
         text = text[:_LONGEST_TEXT].rpartition(" ")[0] + " …"
@@ -81,7 +81,7 @@ class ConsoleLog:
         page.context.on("console", self._on_console)
         page.context.on("dialog", self._on_dialog)
         page.context.on("weberror", self._on_web_error)
-        page.on("download", lambda download: self.downloads.add(steady(download.url)))
+        page.on("download", lambda download: self.downloads.add(stable_text(download.url)))
         session.on("Runtime.exceptionThrown", self._on_error)
         session.on("Runtime.exceptionRevoked", self._on_late_catch)
         session.on("Audits.issueAdded", self._on_issue)
@@ -91,12 +91,12 @@ class ConsoleLog:
     def _on_console(self, message: ConsoleMessage) -> None:
         if message.args:
             self.has_signal |= self._signal in message.text
-            self.console.add(ConsoleLine(message.type, steady(message.text)))
+            self.console.add(ConsoleLine(message.type, stable_text(message.text)))
         elif message.type == "error" and not message.text.startswith("Failed to load resource"):
-            self.console.add(ConsoleLine("browser", steady(message.text)))
+            self.console.add(ConsoleLine("browser", stable_text(message.text)))
 
     async def _on_dialog(self, dialog: Dialog) -> None:
-        self.dialogs.add(steady(f"{dialog.type}: {dialog.message}"))
+        self.dialogs.add(stable_text(f"{dialog.type}: {dialog.message}"))
         with suppress(Error):  # its page has gone
             await dialog.dismiss()
 
@@ -104,7 +104,7 @@ class ConsoleLog:
         details = event["exceptionDetails"]
         message = _described(details["exception"]) if "exception" in details else details["text"]
         stack = frames_of(self._site, details.get("stackTrace"), details)
-        thrown = Thrown(steady(_UNCAUGHT.sub("", message)), () if _is_unknown_place(stack) else stack)
+        thrown = Thrown(stable_text(_UNCAUGHT.sub("", message)), () if _is_unknown_place(stack) else stack)
         self._errors.add(thrown)
         if thrown in self._errors.kept:
             self._unhandled[details["exceptionId"]] = thrown
@@ -120,7 +120,7 @@ class ConsoleLog:
         error, at = event.error, event.location
         place = place_of(self._site, at["url"], at["line"], at["column"])
         message = f"{error.name}: {error.message}" if error.name else error.message
-        self._web_errors.add((steady(error.message), Thrown(steady(message), (place,) if place else ())))
+        self._web_errors.add((stable_text(error.message), Thrown(stable_text(message), (place,) if place else ())))
 
     def _on_issue(self, event: Message) -> None:
         details = event["issue"]["details"].get("contentSecurityPolicyIssueDetails")
@@ -128,7 +128,9 @@ class ConsoleLog:
             return
         blocked = _BLOCKED.get(details["contentSecurityPolicyViolationType"]) or details.get("blockedURL", "")
         places = frames_of(self._site, None, details.get("sourceCodeLocation", {}))
-        self.violations.add(Violation(details["violatedDirective"], steady(blocked), places[0] if places else None))
+        self.violations.add(
+            Violation(details["violatedDirective"], stable_text(blocked), places[0] if places else None)
+        )
 
     def thrown(self) -> tuple[Thrown, ...]:
         errors = set(self._unhandled.values())

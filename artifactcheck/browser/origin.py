@@ -43,7 +43,7 @@ def is_own_host(url: str) -> bool:
     return address is not None and f".{address.host}".endswith(f".{HOST}")
 
 
-def ask(site: Site, url: str, destination: Destination, method: str = "GET") -> Response:
+def response_for(site: Site, url: str, destination: Destination, method: str = "GET") -> Response:
     """Return the site's answer to a page's request, with the headers that the browser is to get."""
     local = without_origin(url)
     if local.startswith("/"):
@@ -66,6 +66,7 @@ def ask(site: Site, url: str, destination: Destination, method: str = "GET") -> 
 
 
 def outcome_of(response: Response) -> Outcome:
+    """Classify a response by its status: 404 is missing, 502 unanswered and 421 blocked."""
     return _OUTCOMES.get(response.status, "answered")
 
 
@@ -73,7 +74,7 @@ def place_of(site: Site, url: str, line: int = -1, column: int = -1) -> Place | 
     """Return the place in the build of a position that the browser gives, counting from 0. None outside the build."""
     if not url.startswith(("https://", "http://")):
         return None
-    response = ask(site, url, "document")
+    response = response_for(site, url, "document")
     return Place(response.path, line + 1, column + 1) if response.body else None
 
 

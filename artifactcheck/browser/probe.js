@@ -1,4 +1,4 @@
-// The questions that probe.py asks. They run in a world of their own, which the page can neither see nor patch.
+// The functions that probe.py calls. They run in an isolated world, which the page can neither see nor patch.
 ({
   *elements(root) {
     for (const element of root.querySelectorAll("*")) {

@@ -44,6 +44,7 @@ class Server(ThreadingTCPServer):
 
 @contextmanager
 def serving() -> Iterator[Server]:
+    """Run a proxy in a thread for the length of the block."""
     with Server() as server:
         threading.Thread(target=server.serve_forever, args=[_STOP_POLL], daemon=True).start()
         try:

@@ -20,7 +20,7 @@ from artifactcheck.site import Site
 _SHORTEST_ROUND = 0.1  # seconds
 _LONGEST_TURN = 1  # seconds; a worker may compute or sleep for ever
 _QUIET_ROUNDS = 6
-_ROUNDS_WITH_WORKERS = 12  # one that is starting cannot be asked yet
+_ROUNDS_WITH_WORKERS = 12  # one that is starting cannot be called yet
 PATIENT_ROUNDS = 40  # while the page is blank, or its service worker is being installed
 _MOST_NAVIGATIONS = 15
 ANSWER_SECONDS = 2  # past the timeout, to tell a page that is busy from one that hangs
@@ -38,7 +38,7 @@ async def visit_page(
     session = await context.new_cdp_session(page)
     main_frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
     probe, log = Probe(page, session, main_frame), ConsoleLog(site, settings.ready_console)
-    if settings.ready_selector and not await probe.ask("isSelector", settings.ready_selector):
+    if settings.ready_selector and not await probe.call("isSelector", settings.ready_selector):
         raise ArtifactCheckError(f"the ready signal `{settings.ready_selector}` is not a CSS selector")
     await traffic.watch(browser, page, session, main_frame)
     await log.watch(page, session)
@@ -142,11 +142,11 @@ class _Tab:
         await asyncio.sleep(_SHORTEST_ROUND)
         workers = [*self._page.workers, *self._page.context.service_workers]
         turns = asyncio.gather(
-            self._probe.ask("idle"), *(each.evaluate("0") for each in workers), return_exceptions=True
+            self._probe.call("idle"), *(each.evaluate("0") for each in workers), return_exceptions=True
         )
         await self._within(_LONGEST_TURN, turns)
-        is_loaded = await self._probe.ask("isLoaded") or self._exit_url
-        self._has_element = self._has_element or await self._probe.ask("matches", self._settings.ready_selector)
+        is_loaded = await self._probe.call("isLoaded") or self._exit_url
+        self._has_element = self._has_element or await self._probe.call("matches", self._settings.ready_selector)
         is_quiet = is_loaded and self._traffic.progress == before
         self._quiet_rounds = self._quiet_rounds + 1 if is_quiet else 0
 
@@ -162,15 +162,15 @@ class _Tab:
             return False
         if self._quiet_rounds >= PATIENT_ROUNDS:
             return True
-        if await self._probe.ask("isInstalling"):
+        if await self._probe.call("isInstalling"):
             return False
         is_time_to_look = self._quiet_rounds % enough == 0  # a picture is slow
-        is_shown = await self._probe.ask("hasText") or (is_time_to_look and (await self._probe.look()).shows_something)
+        is_shown = await self._probe.call("hasText") or (is_time_to_look and (await self._probe.look()).shows_something)
         return is_shown and self._traffic.progress == before
 
     async def _responds(self) -> bool:
         with suppress(Error):  # it is between two documents, so it does not hang
-            await self._probe.ask("isLoaded")
+            await self._probe.call("isLoaded")
         return True
 
     async def _look(self) -> bool:

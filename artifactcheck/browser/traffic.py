@@ -17,12 +17,12 @@ from playwright.async_api import Browser, CDPSession, Error, Page
 from artifactcheck.browser.origin import (
     ORIGIN,
     Message,
-    ask,
     frames_of,
     is_on_origin,
     is_own_host,
     outcome_of,
     place_of,
+    response_for,
     without_origin,
 )
 from artifactcheck.browser.server import Header, Reply, Server
@@ -126,7 +126,7 @@ class Traffic:
         method = request_headers.get("access-control-request-method", event["request"]["method"])
         is_navigation = kind == "Document" and event["frameId"] == self._main_frame
         destination = "document" if is_navigation else _destination(kind, request_headers)
-        response = ask(self._site, url, destination, method)
+        response = response_for(self._site, url, destination, method)
         outcome = outcome_of(response)
         is_default_icon = (kind, destination, url) == ("Other", "image", f"{ORIGIN}/favicon.ico")
         if is_default_icon or kind == "CSPViolationReport":  # the browser's own

@@ -47,6 +47,7 @@ def past_the_limit(most: int) -> Refusal:
 
 
 def members_of(archive: Path, most_bytes: int) -> Iterator[Member]:
+    """Yield an archive's members. Raises `Refusal`, or one of `DAMAGE`."""
     with open(archive, "rb") as file:
         if archive.name.lower().endswith(".zip"):
             yield from _zip_members(file)

@@ -57,6 +57,7 @@ class _TempFolders:
         return private / archive.name
 
     def with_archive_names(self, text: str) -> str:
+        """Replace each temporary folder in a message with the path of its archive."""
         for folder in sorted(self._archives, reverse=True):  # a top folder before the one that holds it
             text = text.replace(folder.as_posix(), self._archives[folder].as_posix())
         return text

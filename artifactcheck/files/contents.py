@@ -122,6 +122,7 @@ class File:
 
 
 def looks_like_text(content: bytes) -> bool:
+    """True if the first kilobyte has few control bytes, or starts with a UTF-16 BOM. A PDF is not text."""
     head = content[:_SAMPLE]
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return True

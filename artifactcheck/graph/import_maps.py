@@ -31,6 +31,8 @@ def _folders(name: str) -> Iterator[str]:
 
 
 class _Lookup:
+    """One import map, indexed by scope and specifier."""
+
     def __init__(self, import_map: ImportMap, site: BuildSite) -> None:
         self._folder, self._site = import_map.folder, site
         self._urls: dict[tuple[str, str], str] = {}

@@ -15,7 +15,7 @@ from artifactcheck.site.mounts import is_placeholder
 
 
 def awaits_import_map(link: Link, target: Target) -> bool:
-    """True if only the whole build can judge the link, since the page that runs it may map it to another URL."""
+    """True for an unresolved import, which the import map of the page that runs it may still resolve."""
     return link.is_module and (target.is_broken or target.state == "bare")
 
 

@@ -98,6 +98,7 @@ class Document(File):
         return searches.occurring_in(self.text)
 
     def numbered_spans(self, searches: Searches) -> Iterator[tuple[int, Span]]:
+        """Yield each match with the index of its pattern."""
         return searches.spans(self.text, self.occurring(searches))
 
     @cached_property

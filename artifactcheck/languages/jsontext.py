@@ -25,6 +25,7 @@ def parse(text: bytes) -> object:
 
 
 def parse_or_unknown(text: bytes) -> object:
+    """Parse JSON, or return `UNKNOWN` if it is invalid."""
     try:
         return parse(text)
     except ValueError:

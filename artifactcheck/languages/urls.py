@@ -44,6 +44,7 @@ class Address(NamedTuple):
 
 
 def canonical_host(host: str) -> str:
+    """Return a host in lower case and Punycode, with no trailing dot."""
     host = unicodedata.normalize("NFKC", host).lower().replace("\u3002", ".").strip(".")
     try:
         return host if host.isascii() else host.encode("idna").decode()
@@ -87,6 +88,7 @@ def has_placeholder(url: str) -> bool:
 
 
 def without_query(url: str) -> str:
+    """Return a URL without its query and fragment, and with backslashes as slashes."""
     return _QUERY_OR_FRAGMENT.sub("", re.sub("[\t\n\r]", "", url.strip())).replace("\\", "/")
 
 

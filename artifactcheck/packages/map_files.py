@@ -70,6 +70,7 @@ def code_of(document: Document) -> bytes:
 
 
 def inline_map(document: Document) -> tuple[DataUrl, Document] | None:
+    """Return the `data:` URL that holds a document's source map, and the map as a document."""
     link = _map_url(document) if document.type in ("js", "css") else None
     if not link or not (decoded := decode(link)):
         return None

@@ -47,6 +47,7 @@ def without_parent_steps(path: str) -> str:
 
 
 def package_of(source: str) -> Installed | None:
+    """Return the package that a source lies in, or None for the app's own code."""
     if "node_modules" not in source:
         return None
     path = _path_of(source)[0]
@@ -61,6 +62,7 @@ def package_of(source: str) -> Installed | None:
 
 
 def origin_of(source: str, map_path: str) -> Origin:
+    """Return the `Origin`, without a line, of a source in the map at `map_path`."""
     path, has_prefix = _path_of(source)
     # A bundler's own scheme starts at the project, which is taken to be the folder above the build.
     folder = ".." if has_prefix or path.startswith("/") else posixpath.dirname(map_path)

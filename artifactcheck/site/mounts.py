@@ -43,6 +43,8 @@ def checked_mount(prefix: str) -> str:
 
 
 class Mount(NamedTuple):
+    """A URL prefix that serves the build, such as `https://static.example.com/app/`."""
+
     prefix: str
     is_inferred: bool = False
 

@@ -55,6 +55,8 @@ def _rules(text: str) -> Iterator[Redirect]:
 
 
 class Redirects:
+    """A parsed `_redirects` file."""
+
     def __init__(self, text: str) -> None:
         self._by_prefix: dict[str, list[tuple[int, Redirect]]] = defaultdict(list)
         for number, rule in enumerate(_rules(text)):

@@ -13,7 +13,7 @@ import pytest
 from visiting import site_of
 
 from artifactcheck.browser import visit
-from artifactcheck.browser.origin import ORIGIN, ask, outcome_of
+from artifactcheck.browser.origin import ORIGIN, outcome_of, response_for
 from artifactcheck.browser.server import Reply, serving
 from artifactcheck.files.contents import File
 from artifactcheck.files.walk import walk
@@ -55,7 +55,7 @@ FILES = {"a.js": "", "docs/index.html": "", "about.html": "", "_redirects": REDI
 )
 def test_a_file_is_answered_only_where_it_is_served(tmp_path, url, outcome, path, location):
     site = site_of(tmp_path, FILES, base="/app/", mounts=["https://static.example.com/s/"])
-    answer = ask(site, url if url.startswith("http") else ORIGIN + url, "script")
+    answer = response_for(site, url if url.startswith("http") else ORIGIN + url, "script")
     assert (outcome_of(answer), answer.path, answer.headers.get("location", "")) == (outcome, path, location)
 
 
@@ -74,25 +74,28 @@ def test_a_file_is_answered_only_where_it_is_served(tmp_path, url, outcome, path
     ],
 )
 def test_a_route_gets_its_page(tmp_path, url, outcome, path, location):
-    answer = ask(site_of(tmp_path, FILES, base="/app/"), ORIGIN + url, "document")
+    answer = response_for(site_of(tmp_path, FILES, base="/app/"), ORIGIN + url, "document")
     assert (outcome_of(answer), answer.path, answer.headers.get("location", "")) == (outcome, path, location)
 
 
 def test_a_catch_all_answers_routes_and_no_script(tmp_path):
     site = site_of(tmp_path, {"200.html": "", "_redirects": "/* /200.html 200"})
-    assert ask(site, f"{ORIGIN}/users", "document").path == "200.html"
-    assert outcome_of(ask(site, f"{ORIGIN}/gone.js", "script")) == "missing"
+    assert response_for(site, f"{ORIGIN}/users", "document").path == "200.html"
+    assert outcome_of(response_for(site, f"{ORIGIN}/gone.js", "script")) == "missing"
 
 
 def test_a_post_is_the_servers(tmp_path):
-    assert outcome_of(ask(site_of(tmp_path, {"a.json": "1"}), f"{ORIGIN}/a.json", "fetch", "POST")) == "unanswered"
+    assert (
+        outcome_of(response_for(site_of(tmp_path, {"a.json": "1"}), f"{ORIGIN}/a.json", "fetch", "POST"))
+        == "unanswered"
+    )
 
 
 def test_an_ignored_file_is_served_unless_it_leaves_the_build(tmp_path):
     root = site_of(tmp_path, {"own.txt": "", "../secret.txt": ""}).files.root
     os.symlink(tmp_path / "secret.txt", root / "link.txt")
     site = BuildSite(walk(root, ["*.txt"]))
-    assert [outcome_of(ask(site, f"{ORIGIN}/{name}.txt", "script")) for name in ("own", "link")] == [
+    assert [outcome_of(response_for(site, f"{ORIGIN}/{name}.txt", "script")) for name in ("own", "link")] == [
         "answered",
         "missing",
     ]
@@ -103,7 +106,7 @@ def test_an_ignored_file_is_served_unless_it_leaves_the_build(tmp_path):
 )
 def test_a_file_gzipped_in_place_says_so(tmp_path, name, encoding):
     site, url = site_of(tmp_path, {name: gzip.compress(b"1")}), f"{ORIGIN}/{name}"
-    assert ask(site, url, "script").headers.get("content-encoding") == encoding
+    assert response_for(site, url, "script").headers.get("content-encoding") == encoding
 
 
 NOISE = random.Random(0).randbytes(200_000)
@@ -124,7 +127,7 @@ def test_a_file_is_read_at_most_once_for_its_encoding(tmp_path, monkeypatch, con
     blocks, read = [], File._read
     monkeypatch.setattr(File, "_read", lambda file, block: blocks.append(block) or read(file, block))
     for _ in range(3):
-        assert ask(site, url, "script").headers.get("content-encoding") == encoding
+        assert response_for(site, url, "script").headers.get("content-encoding") == encoding
     assert sum(block >= len(content) for block in blocks) <= 1
 
 
@@ -198,4 +201,4 @@ def test_without_playwright_the_error_says_what_to_install(tmp_path, monkeypatch
 )
 def test_only_a_placeholder_is_served_from_any_folder(tmp_path, mount, outcome):
     site = site_of(tmp_path, {"a.png": ""}, mounts=[mount])
-    assert outcome_of(ask(site, f"{ORIGIN}/{mount}css/{mount}a.png", "script")) == outcome
+    assert outcome_of(response_for(site, f"{ORIGIN}/{mount}css/{mount}a.png", "script")) == outcome

@@ -40,7 +40,7 @@ def links_in(part: Part) -> Iterator[Link]:
 
 
 def _is_chunk(url: str, code_before: bytes) -> bool:
-    """Other code may list files after an import too, but Vite's list has hashes, or names the imported chunk."""
+    """True if `url` is hashed, or names the imported chunk. That tells Vite's list from other lists of files."""
     return is_hashed(url) or url.rpartition("/")[2].encode() in code_before
 
 

@@ -55,6 +55,7 @@ class ChunkLinker:
             return [(link, Target("dynamic"))]
 
     def _unresolved(self, path: str, runtime: Runtime, resolved: list[Resolved], is_on_a_page: bool) -> list[Resolved]:
+        """Return a runtime's chunks that lead to no file, with an unchecked reason if they may be a library's."""
         not_found = [(link, target) for link, target in resolved if target.state != "found"]
         if found := next((each for each in resolved if each[1].state == "found"), None):
             return [
