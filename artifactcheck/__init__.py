@@ -14,7 +14,7 @@ __all__ = ["ArtifactCheckError", "Finding", "Report", "__version__", "check"]
 
 
 def __getattr__(name: str) -> object:
-    """The command line starts faster if it imports these itself, once it has paused the garbage collector."""
+    """Import `Finding` and `Report` on first use, so that the command line can pause the garbage collector first."""
     if name not in ("Finding", "Report"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from artifactcheck.model import report
@@ -36,7 +36,7 @@ def check(
     control: str | os.PathLike[str] | None = None,
     jobs: int | None = 1,
 ) -> "Report":
-    """Holds the build in `dist` to `policy`, a built-in name or a file. The options are the command line's.
+    """Check the build in `dist` against `policy`, a built-in name or a file. The options are the command line's.
 
     Raises ArtifactCheckError where the command exits 2.
     """

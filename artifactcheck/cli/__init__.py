@@ -12,12 +12,12 @@ BESIDES_CHECK = ("init", "hosts", "diff", "packages", "why", "verify", "explain"
 
 
 def silence(stream: TextIO) -> None:
-    """For a stream that has failed. Python would flush it again at exit, and then end with a code of its own."""
+    """Point a failed stream at the null device. Python would flush it again at exit, and change the exit code."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _fill_closed_streams() -> None:
-    """In the order of their numbers, so that no file that is opened later takes one of them."""
+    """Open the null device for each closed standard stream, so that no later file takes its descriptor."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
@@ -43,7 +43,7 @@ def main() -> None:
 
 
 def as_whole_process() -> None:
-    """`main`, for a process that does nothing else. It ends without Python freeing each object in turn."""
+    """Run `main`, then exit without Python freeing each object in turn. For a process that does nothing else."""
     status: object = None
 
     @atexit.register  # the first to be registered runs last, after all real clean-up

@@ -21,7 +21,7 @@ def _overview(version: Version = False) -> None:
 
 
 def app_with(commands: Iterable[str] = BESIDES_CHECK) -> typer.Typer:
-    """With `check` and these alone, so that a run imports no command that it does not need."""
+    """Return the app with `check` and these commands only, so that a run imports none that it does not need."""
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,

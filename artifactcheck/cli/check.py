@@ -1,4 +1,4 @@
-"""A first word that is no command is taken for a build, so a mistyped command needs its own message."""
+"""The `check` command's arguments. It is the default: a first word that is no command is taken for a build."""
 
 import os
 from contextlib import suppress
@@ -21,7 +21,7 @@ _ARGUMENTS = "artifactcheck.arguments"
 
 
 class CheckCommand(TyperCommand):
-    """Options that cannot be parsed end as any other bad usage does: the output files are still rewritten."""
+    """A command that rewrites its `--output` files even when its options cannot be parsed."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         try:
@@ -104,6 +104,7 @@ def check(
 
 
 def refuse_mistyped_command(words: list[str]) -> None:
+    """Raise if the first word is no file and looks like a command, as in `artifactcheck host dist`."""
     if not words or os.path.lexists(words[0]) or "/" in words[0]:
         return
     from difflib import get_close_matches

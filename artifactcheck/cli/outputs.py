@@ -20,7 +20,7 @@ _NAME_NO_BUILD = ("--base", "--mount", "--maps", "--select", "--format", "--outp
 
 
 def _holds_a_report(path: Path) -> bool:
-    """True for a file that is empty, or that an earlier run wrote. No other file is ever replaced."""
+    """True if the file is empty, or is an earlier run's report. No other file is ever replaced."""
     try:
         with open(path, encoding="utf-8", errors="replace") as file:
             head = file.read(_HEAD)
@@ -30,13 +30,15 @@ def _holds_a_report(path: Path) -> bool:
 
 
 class Outputs:
+    """The `--output` files of one run. Each gets the report or the error, so that none keeps an old verdict."""
+
     def __init__(self, stdout_format: str) -> None:
         self._stdout_format = stdout_format.lower()
         self._files: dict[Path, Format] = {}
         self._policies: list[Path] = []
 
     def add(self, requests: list[str]) -> None:
-        """Takes every sound `FORMAT=FILE` before it refuses one, so that those files still hear of it."""
+        """Add each valid `FORMAT=FILE`, then raise for the others, so that the valid files still get the error."""
         faults = []
         for request in requests:
             name, _, file = request.partition("=")
@@ -54,7 +56,7 @@ class Outputs:
             raise ArtifactCheckError(*faults)
 
     def add_leniently(self, words: list[str]) -> None:
-        """After a usage error: a `FORMAT=FILE` that went astray still names a report of an earlier run."""
+        """Add the report files that a faulty command line names, such as a `json=old.json` with no `--output`."""
         for before, word in pairwise(["", *words]):
             name, _, file = word.partition("=")
             is_asked = before == "--output" or (
@@ -65,7 +67,7 @@ class Outputs:
                     self.add([word])
 
     def keep_away(self, builds: Iterable[str | Path | None], policies: Iterable[Path]) -> None:
-        """Forget each file that lies in a build or is the project's own, and then refuse it."""
+        """Drop each output that would land in a build, or overwrite a policy or another file, and then raise."""
         self._policies += policies
         roots = [os.path.realpath(build) for build in builds if build]
         faults = []
@@ -86,13 +88,14 @@ class Outputs:
             raise ArtifactCheckError(*faults)
 
     def mark_unfinished(self) -> None:
-        """A run that is killed writes nothing more, and must not leave an earlier run's verdict."""
+        """Overwrite earlier reports with an error, so that a run which is killed leaves no old verdict."""
         error = self._pinned(ArtifactCheckError("the run did not finish"))
         for path, form in self._files.items():
             if os.path.isfile(path) and not is_stream(path):
                 write_file(path, form.render_error(error))
 
     def _pinned(self, error: ArtifactCheckError) -> ArtifactCheckError:
+        """Give the error a file that a code host can show it on."""
         if self._files:
             error.pinned_on = file_to_pin_on(path for path in self._policies if path.parent != FOLDER)
         return error
@@ -124,7 +127,7 @@ class Outputs:
             raise ArtifactCheckError(*faults)
 
     def send_to_github(self, render: Callable[[Format], str]) -> None:
-        """The runner reads both streams, so annotations take stderr when a program is reading stdout."""
+        """Write annotations and the step summary in GitHub Actions. They take stderr if a program reads stdout."""
         if os.environ.get("GITHUB_ACTIONS") != "true":
             return
         # Nobody asked for these, so a failure to write them does not change the verdict.
@@ -143,7 +146,7 @@ class Outputs:
 
 
 def take_outputs(outputs: Outputs, arguments: list[str], requests: list[str]) -> None:
-    """`requests` are the values of `--output`, if the `arguments` could be parsed."""
+    """Add the output files that the command line names. `requests` are `--output`'s values, if it could be parsed."""
     words = [each for word in arguments for each in (word.split("=", 1) if word.startswith("--") else [word])]
     if not requests and not any("=" in word for word in words):
         return

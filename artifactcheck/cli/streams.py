@@ -19,7 +19,7 @@ from artifactcheck.reports import format_named, text
 
 
 def write(stream: TextIO, content: str) -> None:
-    """UTF-8 on every platform, whatever the locale."""
+    """Write UTF-8 on every platform, whatever the locale."""
     try:
         stream.buffer.write(content.encode(errors="backslashreplace"))
         stream.buffer.flush()
@@ -29,7 +29,7 @@ def write(stream: TextIO, content: str) -> None:
 
 
 def finish(content: str, status: int = 0) -> None:
-    """Prints the result and exits. A reader that has gone away never turns into a pass."""
+    """Print the result and exit. A closed pipe never gives exit 0."""
     try:
         write(sys.stdout, content)
     except OSError as error:
@@ -45,7 +45,7 @@ def wants_colour() -> bool:
 
 @contextmanager
 def progress_line() -> Iterator[Callable[[int, int], None] | None]:
-    """Counts files on a terminal's stderr, once a run has taken a second."""
+    """Yield a callback that counts files on stderr once a run has taken a second, or None if it is no terminal."""
     due, width = time.monotonic() + 1, 0
 
     def show(done: int, total: int) -> None:
@@ -66,7 +66,7 @@ def progress_line() -> Iterator[Callable[[int, int], None] | None]:
 
 @contextmanager
 def ending_cleanly(form: str = "text", tell: Callable[[ArtifactCheckError], None] | None = None) -> Iterator[None]:
-    """Whatever goes wrong inside ends as a message and exit 2. `tell` passes it on to other outputs."""
+    """Turn any exception inside into a message and exit 2. `tell` passes the error on to other outputs."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with archives_kept():
@@ -93,7 +93,7 @@ def _unexpected(cause: Exception) -> ArtifactCheckError:
 
 
 def is_stream(path: Path) -> bool:
-    """Such as /dev/stdout or a named pipe, which is added to and never replaced, whatever file lies behind it."""
+    """True for a path such as /dev/stdout or a named pipe, which is appended to and never replaced."""
     names_a_descriptor = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
     return names_a_descriptor or (os.path.exists(path) and not os.path.isfile(path))
 
@@ -109,7 +109,7 @@ def write_file(path: Path, content: str) -> None:
 
 
 def _append(path: Path, content: str) -> None:
-    """Through our own stream if it is one: opened again, it would have a position of its own."""
+    """Append to a stream, through our own stdout or stderr if it is one: reopened, it would have its own position."""
     for stream in (sys.stdout, sys.stderr):
         if os.path.samestat(os.stat(path), os.fstat(stream.fileno())):
             write(stream, content)

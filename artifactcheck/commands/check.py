@@ -24,6 +24,7 @@ from artifactcheck.rules._base import AnyRule
 
 @archives_kept()
 def run_check(folder: Path | None, policy: Policy, options: Options) -> Report:
+    """Check a build against a policy, and return the report."""
     policy = options.applied_to(policy)
     rules = _selected(policy, options.select)
     files = list_build(folder, policy)
@@ -109,7 +110,7 @@ def _reasons_for_partial(rules: dict[str, AnyRule], policy: Policy, options: Opt
 
 
 def _control_gaps(folder: Path, policy: Policy, main: RunContext, jobs: int | None) -> dict[str, list[Finding]]:
-    """For each rule with `control = true`, what it failed to find in the control build."""
+    """Return what each rule with `control = true` failed to find in the control build."""
     files = list_build(folder, policy, "the control build")
     if folder.samefile(main.build.files.root):
         raise ArtifactCheckError(f"the control build {folder.as_posix()} is the build under test; name a faulty one")

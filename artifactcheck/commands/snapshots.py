@@ -1,4 +1,4 @@
-"""What builds hold, for the commands that give no verdict."""
+"""Takes snapshots of builds, for the commands that give no verdict."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Whether a build is, byte for byte, the one that a receipt says passed."""
+"""`verify`: whether a build is, byte for byte, the one that a receipt says passed."""
 
 import os
 from collections.abc import Iterator
@@ -89,7 +89,7 @@ def _snapshot_of(build: Path, expected: Digests) -> Snapshot:
 
 
 def _policy_folder(receipt: Receipt, build: Path, named: Path | None) -> Path:
-    """Where the paths of the sources start, in a checkout that may lie elsewhere than the receipt's did."""
+    """Return the folder where the sources' paths start. The checkout may lie elsewhere than the receipt's did."""
     candidates = [named] if named else [workspace_root() / (receipt.policy.path or ""), nearest_policy(build)]
     for path in candidates:
         if os.path.isfile(path) and path.parent != FOLDER:

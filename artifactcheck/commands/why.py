@@ -51,7 +51,7 @@ def chain_of_loads(folder: Path | None, file: str, policy: Policy, options: Opti
 
 
 def _shipped_path(file: str, files: BuildFiles) -> str:
-    """As the report names it, as the shell completes it, or by its name alone."""
+    """Return the build's path for `file`, which may be that path, a path on disk, or a unique file name."""
     path = posixpath.normpath(file.replace("\\", "/")).lstrip("/")
     variants = [path]
     on_disk, root = Path(file).resolve(), files.root.resolve()

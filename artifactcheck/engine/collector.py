@@ -91,7 +91,7 @@ class SnapshotCollector(NamedTuple):
 
 
 def _merged_rows(uses: Iterable[HostUse]) -> list[HostUse]:
-    """One row for each host and use: loads first, CDNs first among them."""
+    """Merge the rows into one for each host and use. Loads come first, and CDNs first among them."""
     rows: dict[tuple[str, Use], HostUse] = {}
     for use in uses:
         first = rows.get((use.host, use.use))

@@ -49,7 +49,7 @@ def _selection(rule: AnyRule, files: BuildFiles) -> _Selection:
 
 
 def _selections(rules: dict[str, AnyRule], files: BuildFiles) -> Iterator[tuple[str, _Selection]]:
-    """Rules with the same `files` share the work."""
+    """Yield each rule's id with the files that it selects. Rules with the same `files` share the work."""
     known: dict[object, _Selection] = {}
     for rule_id, rule in rules.items():
         key = (rule.reads, rule.reads_content, *rule.files)
@@ -95,7 +95,7 @@ def run_pipeline(
 
 
 def _conclude(outcomes: dict[str, Outcome], selections: dict[str, _Selection], context: RunContext) -> None:
-    """Let each rule judge the whole build. What they say is gathered by file, so that each is opened once at most."""
+    """Let each rule judge the whole build. Results are gathered by file, so that each is opened once at most."""
     build = context.build
     problems: dict[str | None, list[tuple[str, Problem]]] = defaultdict(list)
     unchecked: dict[str | None, list[tuple[str, Unchecked]]] = defaultdict(list)

@@ -41,7 +41,7 @@ def _scan_batch(paths: list[str]) -> list[Scanned]:
 
 
 def _weights(build: Build) -> dict[str, int]:
-    """A script is read with its source map, which is some times its size."""
+    """Estimate the work for each file, in bytes. A script with a source map counts several times."""
     sizes, outside = build.files.sizes, build.maps.outside
     with_map = (path for path in sizes if f"{path}.map" in sizes or (outside and outside.by_name(path)))
     return sizes | {path: sizes[path] * _WITH_A_MAP for path in with_map}
@@ -83,7 +83,7 @@ def _in_processes(scanner: Scanner, batches: list[list[str]], jobs: int) -> Iter
 
 
 def scan_all(scanner: Scanner, jobs: int | None, progress: Progress | None = None) -> Iterator[Scanned]:
-    """In the order of the paths, whatever the number of processes. With `jobs` None, the build's size decides."""
+    """Yield each file's scan, always in the order of the paths. With `jobs` None, the build's size decides."""
     sizes = _weights(scanner.context.build)
     if jobs is None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,4 +1,4 @@
-"""All that happens to one file while it is in memory."""
+"""Runs the rules, the link reader and the collector on one file while it is in memory."""
 
 import time
 from dataclasses import dataclass, field
@@ -40,7 +40,7 @@ class Scanner:
 
     @cached_property
     def _prefilter(self) -> Prefilter | None:
-        """Made in the worker. It repays its pass only beside a rule that would make one."""
+        """Return one search for all rules' patterns, made in the worker. None if no rule searches: it would not pay."""
         prefiltered = [searches for rule in self.context.rules.values() for searches in rule.searches]
         return Prefilter([*prefiltered, self.context.redactor.searches]) if prefiltered else None
 

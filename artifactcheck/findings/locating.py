@@ -28,7 +28,7 @@ class Location(NamedTuple):
 
 
 def _positions(offsets: Iterable[int], text: bytes) -> dict[int, tuple[int, int, int]]:
-    """The line, and the column in code points and in UTF-16 units, all from 0. One pass, however long a line is."""
+    """Map each offset to its line and its column in code points and in UTF-16 units, from 0, in one pass."""
     positions = {}
     position = line = points = units = 0
     for offset in sorted(set(offsets)):
@@ -54,7 +54,7 @@ def places_of(offsets: Collection[int], document: Document, maps: SourceMaps | N
 
 
 def _excerpt(text: bytes, span: Span, secrets: Secrets) -> Excerpt:
-    """The start of the span with some of its line on each side, and `…` where the line goes on."""
+    """Return the start of the span with some of its line on each side, and `…` where the line goes on."""
     start, end = span[0], min(span[1], span[0] + _MATCH)
     first = max(0, start - _BEFORE)
     last = min(len(text), end + _AFTER) if end == span[1] else end
@@ -80,6 +80,7 @@ class RunContext(NamedTuple):
         return cls(rules or {}, build, Redactor(policy), policy.browser)
 
     def unchecked(self, things: list[tuple[str, Unchecked]], document: Document | None) -> Iterator[UncheckedPlace]:
+        """Yield a located, redacted row for each thing that a rule could not check."""
         places = places_of([each.span[0] for _, each in things if each.span], document) if document else {}
         cleaned = cache(self.redactor.cleaned)
         for rule_id, (noun, which, span, _) in things:
@@ -89,6 +90,7 @@ class RunContext(NamedTuple):
             )
 
     def findings(self, problems: list[tuple[str, Problem]], document: Document | None) -> Iterator[Finding]:
+        """Yield a located, redacted finding for each problem."""
         offsets = [problem.span[0] for _, problem in problems if problem.span]
         places = places_of(offsets, document, self.build.maps) if document else {}
         secrets = self.redactor.secrets_in(document) if document and offsets else None

@@ -9,12 +9,12 @@ from artifactcheck.rules._base import AnyRule
 
 
 def _identity(finding: Finding) -> tuple[object, ...]:
-    """A missing file is one cause wherever it is asked for. A URL may be a load here and a string there."""
+    """Return what makes two findings the same: the missing file, wherever it is asked for, else subject and place."""
     return (finding.cause,) if finding.cause else (finding.subject, finding.path, finding.line, finding.column)
 
 
 def drop_repeats(rules: dict[str, AnyRule], outcomes: dict[str, Outcome]) -> None:
-    """Take out of each rule what the kind that it defers to reports too. Then one waiver is enough for one cause."""
+    """Drop a rule's findings that the kind it defers to reports too, so that one waiver is enough for one cause."""
     for rule_id, rule in rules.items():
         if not rule.defers_to:
             continue

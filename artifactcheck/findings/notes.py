@@ -50,7 +50,7 @@ def _on_the_build(site: BuildSite) -> Iterator[str]:
 
 
 def _on_the_unchecked(outcomes: Mapping[str, Outcome]) -> Iterator[str]:
-    """Rules that could not check the same things share a note."""
+    """Yield a note for each thing that was not checked. Rules that missed the same things share one."""
     rules_by_gap: dict[str, list[str]] = {}
     for rule_id, outcome in outcomes.items():
         for (noun, which), count in Counter((each.noun, each.which) for each in outcome.unchecked).items():

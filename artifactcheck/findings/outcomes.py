@@ -1,4 +1,4 @@
-"""What each rule found, and its status once waivers, the control build and `--strict` have had their say."""
+"""What each rule found, and its status after waivers, the control build and `--strict`."""
 
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -13,7 +13,7 @@ from artifactcheck.project.git import in_workspace
 
 @dataclass
 class Outcome:
-    """Of one rule. `facts` has each file that it selects."""
+    """What one rule found. `facts` has an entry for each file that it selects."""
 
     facts: dict[str, object]
     findings: list[Finding] = field(default_factory=list)
@@ -40,6 +40,7 @@ def judged(
     policy: Policy,
     options: Options,
 ) -> Judgement:
+    """Apply the waivers, the control build's gaps and `--strict`, and return the report's rows."""
     judgement = Judgement([], [], [])
     for rule_id, outcome in outcomes.items():
         waivers = Waivers([waiver for waiver in policy.waivers if waiver.rule == rule_id], date.today())

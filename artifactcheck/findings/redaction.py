@@ -26,7 +26,7 @@ class Hidden(NamedTuple):
 
 
 class Secrets:
-    """Where the secrets of one text stand."""
+    """The secrets in one text, for masking them in excerpts and messages."""
 
     def __init__(self, text: bytes, hidden: Iterable[Hidden]) -> None:
         self._text = text
@@ -51,7 +51,7 @@ class Secrets:
         return b"\0".join(value for number in numbers for value in self._values[number]).lower()
 
     def shown(self, start: int, end: int) -> str:
-        """That stretch of the text. A secret is masked even if only its edge lies inside."""
+        """Return that span of the text, with each secret masked, even one that only partly lies inside."""
         if end <= start:
             return ""
         pieces = []
@@ -62,7 +62,7 @@ class Secrets:
         return "".join(pieces) + self._text[start:end].decode(errors="ignore")
 
     def without_parts(self, words: str, span: Span) -> str:
-        """For words made from the text at `span`, such as a URL's subject, which may hold just a part of a secret."""
+        """Mask the parts of a secret in `words` that were made from the text at `span`, such as a URL's subject."""
         numbers = self._overlapping(*span)
         if not numbers:
             return words
@@ -71,7 +71,7 @@ class Secrets:
 
 class Redactor:
     def __init__(self, policy: Policy) -> None:
-        """Rules that are off or not selected count too: what they match is no less secret."""
+        """Gather every rule's secret patterns. Rules that are off count too: what they match is no less secret."""
         rules = [rule for rule in (*policy.rules.values(), *policy.rules_off.values()) if rule]
         self.searches = Searches([pattern for rule in rules for pattern in rule.secrets])
 
@@ -89,7 +89,7 @@ class Redactor:
             yield from (Hidden((start, end), text[start:end]) for start, end in spans)
 
     def _hidden_in(self, text: bytes, occurring: list[int] | None = None, depth: int = 0) -> list[Hidden]:
-        """A `data:` URL that encodes a secret is hidden from its comma on."""
+        """Return the secrets in the text. A `data:` URL that encodes one is hidden from its comma on."""
         if not self.searches.patterns:
             return []
         hidden = list(self._written_in(text, occurring))
@@ -107,12 +107,13 @@ class Redactor:
         return Secrets(document.text, self._hidden_in(document.text, document.occurring(self.searches)))
 
     def cleaned(self, words: str) -> str:
+        """Return the words with each secret masked."""
         text = words.encode(errors="replace")
         hidden = self._hidden_in(text)
         return Secrets(text, hidden).shown(0, len(text)) if hidden else words
 
     def _cleaned_in_any_case(self, url: str) -> str:
-        """A URL's host has been put in lower case."""
+        """Mask secrets in any letter case, since a URL's host has been put in lower case."""
         text, searches = url.encode(errors="replace"), Searches([f"(?i){each}" for each in self.searches.patterns])
         return Secrets(text, (Hidden(span, b"") for _, span in searches.spans(text))).shown(0, len(text))
 
@@ -121,7 +122,7 @@ class Redactor:
         return Origin(self.cleaned(source), line, package and self.cleaned(package), self.cleaned(path))
 
     def report(self, report: Report) -> Report:
-        """Cleans what a report says of the whole build. Its findings were cleaned where they were located."""
+        """Mask secrets in what a report says of the whole build. Its findings were masked when they were located."""
         mounts = {mount: self._cleaned_in_any_case(self.cleaned(mount)) for mount in report.mounts}
         notes = list(report.notes)
         for mount, shown in mounts.items():

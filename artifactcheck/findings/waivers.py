@@ -19,13 +19,15 @@ _AROUND_A_SUBJECT = lazy_regex(r"\A\s*(?:\w+://|//|\.?/)?|(?:[?#].*|\s+)\Z")  # 
 
 
 def file_behind(finding: Finding) -> str:
-    """The file that the subject names without its hash, if it names one."""
+    """Return the file that the subject names without its hash, if it names one."""
     if finding.cause or not finding.path:
         return finding.cause
     return finding.path if unhashed(finding.path) in finding.subject else ""
 
 
 class _OfOneSubject:
+    """The waivers that share a subject, indexed by their `files`."""
+
     def __init__(self, waivers: dict[int, Waiver]) -> None:
         self._anywhere = [number for number, waiver in waivers.items() if not waiver.files]
         self._files = {number: Patterns(waiver.files) for number, waiver in waivers.items() if waiver.files}
@@ -40,7 +42,7 @@ class _OfOneSubject:
 
 
 class Waivers:
-    """Those of one rule."""
+    """The waivers of one rule."""
 
     def __init__(self, waivers: Sequence[Waiver], today: date) -> None:
         self._waivers = waivers
@@ -56,6 +58,7 @@ class Waivers:
         return waiver.until is not None and waiver.until < self._today
 
     def _naming(self, finding: Finding) -> list[int]:
+        """Return the numbers of the waivers whose subject and `files` match the finding."""
         if not finding.waivable or not self._waivers:
             return []
         subjects = dict.fromkeys((finding.subject, unhashed_by_shape(finding.subject)))
@@ -81,7 +84,7 @@ class Waivers:
         return kept, waived
 
     def _lapse(self, waiver: Waiver, files: int) -> str:
-        """Why the waiver does not hold; empty if it does."""
+        """Return why the waiver does not hold, or "" if it does."""
         if self._is_expired(waiver):
             return f"its waiver expired after {waiver.until}"
         if waiver.at_most and files > waiver.at_most:
@@ -89,7 +92,7 @@ class Waivers:
         return ""
 
     def unused(self, kept: Sequence[Finding]) -> Iterator[str]:
-        """Yield a note for each waiver that matched nothing. It is no finding, or a mended fault would fail a gate."""
+        """Yield a note for each waiver that matched nothing. As a finding, it would fail a build for a fixed fault."""
         idle = (each for number, each in enumerate(self._waivers) if number not in self._used and not each.optional)
         for count, waiver in enumerate(idle):
             advice = _near_miss(waiver, kept) if count < _MOST_ADVISED else None

@@ -16,14 +16,16 @@ from artifactcheck.policy.faults import fault, name_of
 
 
 class Layer(NamedTuple):
+    """One file in a chain of `extends`."""
+
     path: Path
     text: str
     table: dict[str, Any]
-    sha256: str = ""  # of a file that is written
+    sha256: str = ""  # empty for a draft that is not on disk
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
-    """Raises ValueError with the cause."""
+    """Read a file of at most `limit` bytes, or raise ValueError with the cause."""
     try:
         if not path.is_file():
             raise ValueError(f"{name_of(path)} {'is not a file' if path.exists() else 'does not exist'}")
@@ -35,7 +37,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def locate(name: str, folder: Path) -> Path:
-    """A built-in policy, or a file. Raises ValueError if it is neither."""
+    """Return the path of a built-in policy or a file. Raise ValueError if `name` is neither."""
     built_in, path = built_in_policies(), Path(os.path.abspath(folder / with_slashes(name)))
     if name in built_in:
         return built_in[name]
@@ -58,7 +60,7 @@ def _read(path: Path) -> Layer:
 
 
 def read_chain(path: Path, faults: list[str], text: str | None = None) -> list[Layer]:
-    """Each file once, after those that it extends. `text` stands in for a first file that is not written yet."""
+    """Return each file once, after those that it extends. `text` stands in for a first file not yet written."""
     layers: dict[Path, Layer] = {}
 
     def add(path: Path, heirs: tuple[Path, ...]) -> None:

@@ -41,7 +41,7 @@ def _searched_folders(dist: StrPath | None) -> Iterator[Path]:
 
 
 def policy_in(folder: Path) -> Path | None:
-    """A policy that is passed over for its letter case would let a build pass unchecked."""
+    """Return the folder's policy file, in any letter case: passing one over would let a build go unchecked."""
     names = [name for name in names_in(folder) if name.lower() == FILE_NAME]
     return folder / max(names) if names else None
 
@@ -51,7 +51,7 @@ def nearest_policy(dist: StrPath | None) -> Path:
 
 
 def find_policy(dist: StrPath | None, policy: StrPath | None) -> tuple[Policy, Path | None]:
-    """The policy, and the build: `dist`, or else the policy's own."""
+    """Return the policy and the build's path: `dist`, or else the policy's own."""
     if dist == "":
         raise ArtifactCheckError("the path of the build is empty; is a variable unset?")
     try:
@@ -75,7 +75,7 @@ def names_in(folder: Path) -> list[str]:
 
 
 def passed_over(policy: Policy, folders: Iterable[Path], build: Path | None) -> Iterator[str]:
-    """`folders` are those that were searched, or would have been."""
+    """Yield a note for each file in `folders` that looks like a policy and was not applied."""
     applied = set(map(os.path.realpath, policy.files))
     for folder in dict.fromkeys(folders):
         for path in (folder / name for name in names_in(folder) if "fact" in name.lower()):

@@ -18,12 +18,14 @@ from artifactcheck.rules._base import AnyRule
 
 
 def list_defaults(kind: type[AnyRule]) -> dict[str, list[Any]]:
-    """The keys that `extend-` can add to."""
+    """Return the default of each key that `extend-` can add to."""
     fields = zip(keys_of(kind), kind.model_fields.values(), strict=True)
     return {key: field.default for key, field in fields if get_origin(field.annotation) is list}
 
 
 class Draft(Merged):
+    """A rule's merged keys, before they are validated."""
+
     def __init__(self, rule_id: str, kind: str) -> None:
         self._id = rule_id
         self._kind = kind_named(kind)
@@ -46,10 +48,11 @@ class Draft(Merged):
         return self.values.get("severity") == "off"
 
     def finish(self, faults: list[str]) -> AnyRule | None:
+        """Return the validated rule, or add to `faults` and return None."""
         authors = {key: filter(None, files) for key, files in self.authors.items()}
 
         def read(key: str, name: str) -> bytes:
-            """A list's entries are read in order, each beside the policy that named it."""
+            """Read a file that the rule names, relative to the policy that named it. A list's entries come in order."""
             return read_bytes(next(authors[key]).parent / with_slashes(name), limits.TEXT_BYTES)
 
         valid = [*keys_of(self._kind), *(EXTEND + key for key in list_defaults(self._kind))]
@@ -69,7 +72,7 @@ class Draft(Merged):
 
 
 def add_table(drafts: dict[str, Draft], rule_id: str, table: dict[str, Any], file: Path) -> str | None:
-    """Returns what is wrong, if the table neither names a kind nor changes an inherited rule."""
+    """Merge one rule's table into `drafts`. Return a fault if it names no valid kind and inherits none."""
     inherited = drafts[rule_id].values["kind"] if rule_id in drafts else None
     kind = table.get("kind", inherited)
     if kind is None:

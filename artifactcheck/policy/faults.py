@@ -1,4 +1,4 @@
-"""Says what is wrong with a policy: the file, the key and the nearest valid spelling."""
+"""Says what is wrong with a policy: the file, the key and the nearest valid name."""
 
 import os
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _EXPECTED = {
 
 
 def name_of(path: Path) -> str:
-    """A built-in policy's name, or a path from the working directory if it is near."""
+    """Return a built-in policy's name, or a path from the working directory if it is near."""
     if path.parent == FOLDER:
         return path.stem
     near = Path.cwd().parent.parent in path.parents
@@ -41,7 +41,7 @@ def keys_of(table: type[BaseModel]) -> list[str]:
 
 
 def explained(error: ValidationError, valid_keys: dict[Key, list[str]]) -> Iterator[tuple[Key, str]]:
-    """`valid_keys` has the keys of each table, by its place with no list indexes; any other table is an entry."""
+    """Yield each error's key and message. `valid_keys` lacks only the entries of lists such as `forbid`."""
     for detail in error.errors():
         key, kind, found = detail["loc"], detail["type"], detail["input"]
         expected = _EXPECTED.get(kind.removesuffix("_type"))

@@ -34,7 +34,7 @@ def _refuse(faults: list[str]) -> None:
 
 
 def _tables_in(value: object) -> Iterator[tuple[Any, dict[str, Any]]]:
-    """Whatever is well formed enough to be looked into, so that one fault hides no other."""
+    """Yield each table in a dict or a list, and skip the rest, so that one fault hides no other."""
     if not isinstance(value, dict | list):
         return iter(())
     members = value.items() if isinstance(value, dict) else enumerate(value)
@@ -120,7 +120,7 @@ def _merged_settings(files: list[tuple[Layer, PolicyFile]]) -> dict[str, Merged]
 
 
 def _settings(merged: dict[str, Merged]) -> dict[str, Any]:
-    """Each path starts at the folder of the file that wrote it."""
+    """Return the settings as `Policy`'s fields. Each path starts at the folder of the file that wrote it."""
     top, written = merged[""], merged["build"]
     build = BuildTable.model_validate(written.values)
     return {
@@ -136,5 +136,5 @@ def _settings(merged: dict[str, Merged]) -> dict[str, Any]:
 
 
 def _as_source(pattern: str) -> str:
-    """Its fixed head is a real path. Beside a slash or before a bracket, a backslash is an escape."""
+    """Turn a Windows path's backslashes into slashes. With a slash, or before a bracket, they are escapes."""
     return pattern if re.search(r"/|\\\[", pattern) else with_slashes(pattern)

@@ -21,7 +21,7 @@ class Replacement(NamedTuple):
 
 class Merged:
     def __init__(self, lists: Mapping[str, Sequence[object]]) -> None:
-        """`lists` has the default of each key that `extend-` can add to."""
+        """Start empty. `lists` has the default of each key that `extend-` can add to."""
         self._lists = lists
         self.values: dict[str, Any] = {}
         self.files: dict[str | int, Path] = {}  # which file last set each key
@@ -44,7 +44,7 @@ class Merged:
             self.values[key], self.files[key], self.authors[key] = value, file, authors
 
     def entries(self, key: str) -> list[tuple[Any, Path]]:
-        """Those of a list that a file wrote."""
+        """Return each entry of a list with the file that wrote it. Defaults are left out."""
         if not isinstance(self.values.get(key), list):
             return []
         return [(entry, author) for entry, author in zip(self.values[key], self.authors[key], strict=True) if author]

@@ -15,7 +15,7 @@ Progress = Callable[[int, int], None]  # files done, files in all
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """Each default leaves the policy as it is."""
+    """The options of one run. Each default leaves the policy as it is."""
 
     base: str | None = None
     mounts: Sequence[str] = ()
@@ -27,7 +27,7 @@ class Options:
     control: str | None = None
     jobs: int | None = 1
     snapshot: bool = False
-    digests: bool = False  # for a receipt, which needs the inventory too
+    digests: bool = False  # for a receipt, which needs the snapshot too
     reports: Sequence[Path] = ()  # files that this run writes
     progress: Progress | None = None
 

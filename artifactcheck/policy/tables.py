@@ -18,7 +18,7 @@ FILE_NAME = "artifactcheck.toml"
 
 
 def checked_base(base: str) -> str | None:
-    """`/app/` for `app`, `/app` or `/app/`. A relative base, as Vite's `./`, does not say where it is served."""
+    """Return `/app/` for `app`, `/app` or `/app/`, and None for Vite's `./`, which does not say where it is served."""
     base = base.strip()
     if "//" in base or re.search(r"[:?#\\]", base) or ".." in unquote(base):
         raise ValueError(f"`{base}` is not a base path; write the path alone, as in /app/")
@@ -85,7 +85,7 @@ class Waiver(Table):
 
     @property
     def place(self) -> str:
-        """The file that it stands in, and the line."""
+        """Return the file that it stands in, and the line."""
         return self._place
 
     def standing_at(self, place: str) -> Self:

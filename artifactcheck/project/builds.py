@@ -22,7 +22,7 @@ _DEEPEST_PACKAGE = 3  # packages/group/name
 
 
 def _builds_of(project: Path) -> list[Path]:
-    """Nuxt links `dist` to its output, and that is one build."""
+    """Return the builds in the project's usual output folders. A link to one, as Nuxt's `dist`, counts once."""
     outputs = [project / name for name in _USUAL_FOLDERS if os.path.isdir(project / name)]
     builds = [each for output in outputs if not is_only_a_step(output) for each in client_folders(output) or [output]]
     return list({os.path.realpath(build): build for build in builds}.values())
@@ -33,7 +33,7 @@ def _children(folder: Path) -> list[Path]:
 
 
 def builds_under(project: Path) -> list[Path]:
-    """The usual output folders of `project`; or else those one folder down, and those of a workspace's packages."""
+    """Return the builds of `project`, or else those one folder down and those of a workspace's packages."""
     if own := _builds_of(project):
         return own
     folders = level = _children(project)
@@ -52,7 +52,7 @@ def _is_workspace_root(folder: Path) -> bool:
 
 
 def signs_of_a_project(folder: Path) -> str:
-    """Empty for a build, which may hold a copy of package.json. A workspace's `node_modules` may lie at its root."""
+    """Return what shows that the folder is a project, or "" for a build, which may hold a package.json too."""
     if not is_package(folder):
         return ""
     if os.path.exists(folder / "node_modules"):
@@ -81,6 +81,7 @@ def _suggestion(project: Path) -> list[str]:
 
 
 def list_build(folder: Path | None, policy: Policy, role: str = "the build") -> BuildFiles:
+    """List the build's files, or raise if it is missing, empty or really a project."""
     if folder is None:
         raise ArtifactCheckError("name the folder to check, or set `dist` in the policy", *_suggestion(Path()))
     name = f"{role} {folder.as_posix()}"

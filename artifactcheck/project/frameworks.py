@@ -1,4 +1,4 @@
-"""A server-rendered framework writes two programs into one folder. Browsers get only one of them."""
+"""Finds the folder that browsers get in the output of a framework that also writes a server."""
 
 import os
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ _PAGES = ("index.html", "index.csr.html")  # the second is Angular's, when a ser
 
 
 def json_in(path: Path) -> dict[str, object]:
-    """Empty unless the file holds an object."""
+    """Return the JSON object in the file, or {} if there is none."""
     value = jsontext.parse_or_unknown(as_text(path.read_bytes())) if os.path.isfile(path) else None
     return value if isinstance(value, dict) else {}
 
@@ -25,7 +25,7 @@ def _shown_names(folder: Path) -> list[str]:
 
 
 def client_folders(output: Path) -> list[Path]:
-    """What browsers get of `output`; empty if they get all of it. A site with a page at its top is served whole."""
+    """Return the folders that browsers get, or [] if they get all of `output`, as when it has a page at its top."""
     if _has(output, *_PAGES):
         return []
     if _has(output, "BUILD_ID") and _has(output, "static"):  # Next
@@ -50,7 +50,7 @@ def _is_nexts(folder: Path) -> bool:
 
 
 def serving_of(folder: Path) -> tuple[str | None, list[str]]:
-    """The base path and the mounts, where the framework's own files tell them: Next's `static` has no page to ask."""
+    """Return the base path and mounts from the framework's own files. Next's `static` has no page to show them."""
     folder = Path(os.path.abspath(folder))
     if not _is_nexts(folder):
         return None, []
@@ -61,7 +61,7 @@ def serving_of(folder: Path) -> tuple[str | None, list[str]]:
 
 
 def is_only_a_step(output: Path) -> bool:
-    """With `output: "export"`, Next still writes `.next`, but what ships is `out`."""
+    """True for the `.next` that Next still writes with `output: "export"`. What ships then is `out`."""
     return _has(output, "export-detail.json")
 
 

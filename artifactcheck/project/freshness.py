@@ -34,13 +34,13 @@ def _search_for(source: Source) -> _Search:
 
 
 def would_match(source: Source, file: Path) -> bool:
-    """For a file that may not be written yet."""
+    """True if the pattern matches the file, which need not exist yet."""
     (start, wanted, _), path = _search_for(source), Path(os.path.abspath(file))
     return path == start or (path.is_relative_to(start) and bool(wanted.match(path.relative_to(start).as_posix())))
 
 
 def source_files(source: Source, dist: Path) -> Iterator[Path]:
-    """The walk follows links."""
+    """Yield each file that the pattern matches outside the build, following links."""
     start, wanted, is_shallow = _search_for(source)
     if os.path.isfile(start):
         yield start
@@ -55,7 +55,7 @@ def source_files(source: Source, dist: Path) -> Iterator[Path]:
 
 
 def _is_to_walk(folder: Path, dist: str, linked: set[str]) -> bool:
-    """Each link's target is walked once, which also ends a loop."""
+    """True if the walk should enter the folder. Each link's target is walked once, which also ends a loop."""
     real = os.path.realpath(folder)
     if folder.name in _NEVER_SOURCES or real == dist:
         return False
@@ -95,7 +95,7 @@ def freshness_notes(files: BuildFiles, policy: Policy, allow_stale: bool) -> Ite
 
 
 def require_fresh(build_files: BuildFiles, policy: Policy) -> None:
-    if build_files.is_archive:  # packers round file times, shift them by a time zone, or set them all to one date
+    if build_files.is_archive:  # archivers round file times, shift them by a time zone, or set them all to one date
         return
     files, unmatched = listed_sources(policy.sources, build_files.root)
     if unmatched:

@@ -11,7 +11,7 @@ from artifactcheck.model.report import Finding
 
 
 def workspace_root() -> Path:
-    """The git root above the working directory. A CI checkout may have no `.git`."""
+    """Return the git root above the working directory. A CI checkout may have no `.git`."""
     here = Path.cwd()
     top = list(up_to_git_root(here))[-1]
     declared = (
@@ -24,12 +24,13 @@ def workspace_root() -> Path:
 
 
 def in_workspace(path: Path) -> str:
+    """Return the path relative to the checkout's root, or absolute if it lies outside."""
     root, absolute = workspace_root(), Path(os.path.abspath(path))
     return (absolute.relative_to(root) if absolute.is_relative_to(root) else absolute).as_posix()
 
 
 def file_to_pin_on(preferred: Iterable[Path]) -> str:
-    """For a run with no verdict, which has no place of its own."""
+    """Return a file on which a code host can show a run with no verdict, which has no place of its own."""
     root = workspace_root()
     usual = (Path("package.json"), root / "package.json", root / "README.md")
     others = (each for folder in (Path(), root) for each in sorted(folder.glob("*")))
@@ -38,7 +39,7 @@ def file_to_pin_on(preferred: Iterable[Path]) -> str:
 
 
 def with_real_sources(findings: Iterable[Finding], dist: Path) -> Iterator[Finding]:
-    """A map's paths start wherever its bundler chose: at the map, at the project, or in its `src`."""
+    """Point each origin at a source file that exists. A map's paths may start at the map, the project or `src`."""
 
     @cache
     def real(path_from_dist: str, source: str) -> str:

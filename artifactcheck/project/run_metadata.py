@@ -22,7 +22,7 @@ _COMMIT_LINE = "# branch.oid "
 
 
 def run_metadata(build: Path, policy: Policy, options: Options, cleaned: Callable[[str], str]) -> RunMetadata:
-    """The project lies round the build, or else round its policy: an archive is often kept elsewhere."""
+    """Describe the run. The project is looked for near the build, then the policy: an archive may lie elsewhere."""
     folders = [Path(os.path.abspath(build)).parent]
     if policy.path.parent not in (FOLDER, *folders):
         folders.append(policy.path.parent)
@@ -54,7 +54,7 @@ def _app_around(start: Path) -> str:
 
 
 def _checkout_around(folder: Path) -> tuple[str, bool] | None:
-    """The commit, and whether a tracked file differs from it."""
+    """Return the commit, and whether a tracked file differs from it."""
     import subprocess
 
     try:
@@ -69,7 +69,7 @@ def _checkout_around(folder: Path) -> tuple[str, bool] | None:
 
 
 def _words(options: Options) -> Iterator[str]:
-    """From the fields, so that no new option can be forgotten."""
+    """Yield the options as command-line words. They are read from the fields, so no new one can be forgotten."""
     for field in fields(options):
         value = getattr(options, field.name)
         if field.name in _NO_BEARING_ON_THE_VERDICT or not value:

@@ -20,7 +20,7 @@ class Cause(NamedTuple):
 
 
 def causes_of(findings: Iterable[Finding]) -> list[Cause]:
-    """Errors come before warnings; otherwise the report's order holds."""
+    """Group the findings by cause. Errors come before warnings; otherwise the report's order holds."""
     grouped: dict[tuple[str, ...], list[Finding]] = {}
     for finding in findings:
         grouped.setdefault((finding.rule, finding.subject, finding.cause, finding.severity), []).append(finding)
@@ -33,7 +33,7 @@ def causes_of(findings: Iterable[Finding]) -> list[Cause]:
 
 
 def entries_of(findings: Iterable[Finding]) -> list[Cause]:
-    """The causes as a person reads them: the modules of one package are one entry."""
+    """Group the findings as `causes_of` does, but make one entry of the modules of one package."""
     grouped: dict[object, list[Cause]] = {}
     for number, cause in enumerate(causes_of(findings)):
         if subject := package_subject(cause.first):
@@ -55,12 +55,12 @@ def _one_package(causes: list[Cause]) -> Cause:
 
 
 def app_of(report: Report) -> str:
-    """The build's path from the repository's root, where its folder's name alone would not say which app it is."""
+    """Return the build's path in the repository, or "" if it lies at the root, where it names no app."""
     return report.dist_in_repository if "/" in report.dist_in_repository else ""
 
 
 def place_of(finding: Finding | UncheckedPlace, folder: str = "") -> str:
-    """`folder/path:line:column`, as far as the finding has them."""
+    """Return `folder/path:line:column`, as far as the finding has them."""
     if finding.path is None:
         return ""
     path = finding.path if folder in ("", ".") else f"{folder.rstrip('/')}/{finding.path}"
@@ -73,7 +73,7 @@ def source_of(origin: Origin) -> str:
 
 
 def verdict_of(report: Report) -> tuple[str, str]:
-    """`OK`, `PARTIAL` or `FAILED`, and the counts that back it."""
+    """Return `OK`, `PARTIAL` or `FAILED`, and the counts that back it."""
     if not report.ok:
         return "FAILED", _counts(report)
     return "PARTIAL" if report.partial else "OK", _counts(report)

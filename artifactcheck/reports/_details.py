@@ -27,6 +27,7 @@ def not_shown(total: int, room: int, noun: str) -> str:
 
 
 def measured_by(rule: RuleResult, counts_files: bool = True) -> str:
+    """Return what the rule measured, for its line in a report."""
     parts = []
     if rule.summary:
         parts.append(rule.summary)
@@ -40,7 +41,7 @@ def measured_by(rule: RuleResult, counts_files: bool = True) -> str:
 
 
 def waivers_of(report: Report) -> list[tuple[str, str, str, date | None]]:
-    """The rule, subject, reason and end date of each waived cause."""
+    """Return the rule, subject, reason and end date of each waived cause."""
     by_waiver: dict[tuple[str, date | None], list[Finding]] = {}
     for finding, reason, until in report.waived:
         by_waiver.setdefault((reason, until), []).append(finding)
@@ -53,7 +54,7 @@ def waivers_of(report: Report) -> list[tuple[str, str, str, date | None]]:
 
 
 def lines_of(report: Report, cause: Cause) -> list[str]:
-    """The message, then the place, the source and the remedy, as far as the cause has them."""
+    """Return the message, then the place, the source and the remedy, as far as the cause has them."""
     finding = cause.first
     lines = [finding.message]
     if place := place_of(finding, report.dist_in_repository):
@@ -68,5 +69,5 @@ def lines_of(report: Report, cause: Cause) -> list[str]:
 
 
 def split_quoted(sentence: str) -> list[tuple[str, bool]]:
-    """The pieces of a sentence, each with whether it stood between backticks."""
+    """Split a sentence at backticks. Each piece comes with True if it stood between them."""
     return [(piece, index % 2 == 1) for index, piece in enumerate(_QUOTED.split(sentence))]

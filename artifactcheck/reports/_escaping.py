@@ -1,4 +1,4 @@
-"""Keeps text from a build from acting in a terminal or a CI log, and lays it out in columns."""
+"""Keeps text from a build from acting as a command in a terminal or a CI log, and lays it out in columns."""
 
 import json
 import re
@@ -31,13 +31,13 @@ def _escaped(found: re.Match[str]) -> str:
 
 
 def printable(text: str) -> str:
-    """`text` as one inert line. It may stand at the start of a line, where a runner would obey `::`."""
+    """Escape `text` as one harmless line. That includes a leading `::`, which GitHub's runner would obey."""
     safe = _UNSAFE.sub(_escaped, text)
     return safe.replace("::", r"\x3a:", 1) if safe.lstrip().startswith("::") else safe
 
 
 def json_text(value: object) -> str:
-    """ASCII JSON that holds every string unchanged, and is inert when it is printed into a log."""
+    """Return aSCII JSON that holds every string unchanged, and is inert when it is printed into a log."""
     return _ACTING_IN_JSON.sub(lambda found: rf"\u{ord(found[0]):04x}", json.dumps(value, indent=2)) + "\n"
 
 
@@ -49,6 +49,7 @@ class Painter(NamedTuple):
 
 
 def safe_line(text: str) -> str:
+    """Escape `text`, and cut it to the length of a line."""
     return clipped(printable(text), _LONGEST_LINE)
 
 

@@ -27,6 +27,7 @@ def _from_dist(report: Report, path: str) -> str:
 
 
 def built_location(report: Report, finding: Finding) -> Location | None:
+    """Return the finding's place in the built file, if it has one."""
     if finding.path is None:
         return None
     if report.is_archive:  # its members are no files that a code host could show
@@ -35,7 +36,7 @@ def built_location(report: Report, finding: Finding) -> Location | None:
 
 
 def lasting_location(report: Report, finding: Finding) -> Location:
-    """The mapped source, else the rule in the policy: built files are seldom committed, and their names change."""
+    """Return the mapped source, else the rule in the policy: built files are seldom committed, and get renamed."""
     if (origin := finding.origin) and origin.path_from_dist and _is_relative(origin.path_from_dist):
         source = _from_dist(report, origin.path_from_dist)
         if _in_repository(source) and not origin.package and "node_modules" not in source.split("/"):

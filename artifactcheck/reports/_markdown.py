@@ -22,12 +22,12 @@ def _escaped(text: str) -> str:
 
 
 def inline(text: str) -> str:
-    """`text` for a line or a table cell."""
+    """Escape `text` for a line or a table cell."""
     return _escaped(printable(text).strip())
 
 
 def code(text: str) -> str:
-    """`text` as a code span, for a line or a table cell."""
+    """Return `text` as a code span, for a line or a table cell."""
     safe = printable(text)
     if not safe:
         return ""
@@ -40,13 +40,13 @@ def code(text: str) -> str:
 
 
 def prose(sentence: str) -> str:
-    """Like `inline`, but what the sentence quotes in backticks becomes code."""
+    """Escape like `inline`, but turn what the sentence quotes in backticks into code."""
     pieces = split_quoted(printable(sentence).strip())
     return "".join(code(piece) if quoted else _escaped(piece) for piece, quoted in pieces)
 
 
 def table(header: list[str], rows: list[list[str]]) -> list[str]:
-    """The lines of a table whose cells are Markdown already. A pipe would end a cell even inside a code span."""
+    """Return the lines of a table whose cells are Markdown already. A pipe would end a cell even inside a code span."""
     return [_row(header), _row(["---"] * len(header)), *map(_row, rows)]
 
 

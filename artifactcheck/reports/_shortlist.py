@@ -17,7 +17,7 @@ class Shortlist(NamedTuple):
 
     @property
     def remark(self) -> str:
-        """Such as `Not shown: 12 more errors (BA1: 10, BA5: 2).`, or empty when all is shown."""
+        """Return a line such as `Not shown: 12 more errors (BA1: 10, BA5: 2).`, or "" when all is shown."""
         parts = []
         for severity in ("error", "warning"):
             if rules := Counter(cause.first.rule for cause in self.left_out if cause.first.severity == severity):
@@ -27,7 +27,7 @@ class Shortlist(NamedTuple):
 
 
 def _turns(causes: list[Cause]) -> Iterator[tuple[Finding, int]]:
-    """Each cause's first finding, and which of its group it is, from 1."""
+    """Yield each cause's first finding with its number within its group, from 1."""
     in_group: Counter[tuple[str, str]] = Counter()
     for finding, *_ in causes:
         in_group[finding.rule, finding.group] += 1
@@ -42,7 +42,7 @@ def _split(causes: list[Cause], chosen: set[int]) -> Shortlist:
 
 
 def shortlist(causes: list[Cause], room: int) -> Shortlist:
-    """Errors go first; then every rule gets a place, and every group, before any gets a second. The order is kept."""
+    """Choose `room` causes, in their order: errors first, and one of each rule and group before any second."""
     in_round: Counter[tuple[str, int]] = Counter()
     ranks = []
     for index, (finding, turn) in enumerate(_turns(causes)):
@@ -52,7 +52,7 @@ def shortlist(causes: list[Cause], room: int) -> Shortlist:
 
 
 def shortlist_by_rule(causes: list[Cause]) -> Shortlist:
-    """For a terminal, which has no fixed room: a few causes of each rule, and the first of every group."""
+    """Choose causes for a terminal, which has no fixed room: a few of each rule, and the first of every group."""
     of_rule: Counter[str] = Counter()
     chosen = set()
     for index, (finding, turn) in enumerate(_turns(causes)):

@@ -32,5 +32,5 @@ def render(report: Report) -> str:
 
 
 def render_error(error: ArtifactCheckError) -> str:
-    """An empty list would read as a clean build."""
+    """Report the error as an item, since an empty list would read as a clean build."""
     return json_text([_item(NO_VERDICT, "blocker", error.lines, Location(error.pinned_on), NO_VERDICT)])

@@ -23,7 +23,7 @@ Json = dict[str, object]
 
 
 def _message(*lines: str) -> Json:
-    """In a SARIF message, `{0}` is a placeholder and `[text](target)` a link."""
+    """Return a SARIF message, escaping `{0}`, which would be a placeholder, and `[text](target)`, a link."""
     text = "\n".join(map(printable, lines))
     return {"text": text.replace("{", "{{").replace("}", "}}").replace("](", "] (")}
 
@@ -102,7 +102,7 @@ def render(report: Report) -> str:
 
 
 def render_error(error: ArtifactCheckError) -> str:
-    """Holds a result too, since many readers only count results."""
+    """Report the error as a result too, since many readers only count results."""
     rule = _rule(NO_VERDICT, "The build could not be checked", "Fix what the message names, then check again.")
     result = _result(NO_VERDICT, "error", error.lines, Location(error.pinned_on), NO_VERDICT)
     return _log([rule], [result], error.lines, has_verdict=False)

@@ -16,7 +16,7 @@ _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "skip": "dim", "er
 
 
 def render(report: Report, colour: bool = False, verbosity: int = 0) -> str:
-    """`verbosity` is -1 for `-q`, 1 for `-v` and 2 for `-vv`."""
+    """Return the report as text. `verbosity` is -1 for `-q`, 1 for `-v` and 2 for `-vv`."""
     paint = Painter(colour)
     blocks = [list(_rules(report, paint, verbosity))] if verbosity >= 0 else []
     causes = entries_of(report.findings)

@@ -13,7 +13,7 @@ def kind_names() -> list[str]:
 
 
 def kind_named(name: str) -> type[AnyRule]:
-    """The one rule class that the kind's file defines."""
+    """Return the one rule class that the kind's file defines."""
     module = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
     classes = (each for each in vars(module).values() if isinstance(each, type) and issubclass(each, Rule))
     return next(each for each in classes if each.__module__ == module.__name__)

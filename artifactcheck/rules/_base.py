@@ -41,7 +41,7 @@ class Build:
 
 
 class Problem(NamedTuple):
-    """In `scan`, the path is the scanned file's. The engine turns the span into a line, an excerpt and an origin."""
+    """A fault that a rule found. The engine locates its span; in `scan`, the path is the scanned file's."""
 
     subject: str
     message: str
@@ -83,7 +83,7 @@ Conclusions = Iterable[Problem | Unchecked | Summary | Note]
 
 
 class Rule(Table, Generic[Fact]):
-    """A kind's docstring is its manual: a summary line, details, the subject of its findings and an example.
+    """The base of all kinds. A kind's docstring is its manual: a summary, details, its subject and an example.
 
     `scan` and `extract` get one file at a time, perhaps in another process. `conclude` gets what `extract` returned.
     """
@@ -112,7 +112,7 @@ class Rule(Table, Generic[Fact]):
         return (self.reads is None or type_of(path) in self.reads) and self._selection.match(path) is not None
 
     def passes_over(self, path: str) -> bool:
-        """Whether `files` asks for the path by its extension, though the kind cannot read that type."""
+        """True if `files` asks for the path by its extension, though the kind cannot read that type."""
         if self.reads is None or type_of(path) in self.reads:
             return False
         pattern, extension = self._selection.match(path), extension_of(path)
@@ -123,15 +123,15 @@ class Rule(Table, Generic[Fact]):
         return cls.scan is not Rule.scan or cls.extract is not Rule.extract
 
     def scan(self, document: Document, build: Build) -> Diagnostics:
-        """Judges what one file alone can tell."""
+        """Judge what one file alone can tell."""
         return ()
 
     def extract(self, document: Document, build: Build) -> Fact:
-        """What `conclude` needs to know of one file. A `Rule[None]` needs nothing."""
+        """Return what `conclude` needs to know of one file. A `Rule[None]` needs nothing."""
         return cast(Fact, None)
 
     def conclude(self, facts: Mapping[str, Fact], build: Build) -> Conclusions:
-        """Judges what only all the files together can tell. `facts` has each selected file."""
+        """Judge what only all the files together can tell. `facts` has each selected file."""
         return ()
 
     def observe(self, visit: Visit, build: Build) -> Diagnostics:
@@ -143,28 +143,28 @@ class Rule(Table, Generic[Fact]):
         return False
 
     def policy_warnings(self) -> Iterable[str]:
-        """Notes on options that may not mean what their author meant, whatever the build."""
+        """Yield a note for each option that may not mean what its author meant, whatever the build."""
         return ()
 
     def control_gaps(self, subjects: set[str]) -> Iterable[Problem]:
-        """What the rule should have found on the control build, given the `subjects` that it did find."""
+        """Return what the rule should have found on the control build, given the `subjects` that it did find."""
         if not subjects:
             advice = "make the rule match what the control build ships, or pass the build that has the fault"
             yield Problem("control", "the rule does not fire on the control build, so its pass shows little", advice)
 
     @property
     def searches(self) -> Iterable[Searches]:
-        """What it asks `Document.numbered_spans` for. All rules' patterns then share one pass over a file."""
+        """Return what it passes to `Document.numbered_spans`, so that all rules share one pass over a file."""
         return ()
 
     @property
     def secrets(self) -> Sequence[str]:
-        """Patterns for what must appear in no output."""
+        """Return patterns for what must appear in no output."""
         return ()
 
     @property
     def defers_to(self) -> str | None:
-        """A kind: this rule keeps quiet about a cause that another rule, of that kind, reports."""
+        """Return the kind, if any, whose findings this rule does not repeat."""
         return None
 
 

@@ -15,7 +15,7 @@ _REMEDIES = {
 
 
 def why_broken(target: Target, site: BuildSite) -> str:
-    """The end of a sentence that starts with `target.path`."""
+    """Return the end of a sentence that starts with `target.path`."""
     if target.state == "outside":
         return f"lies outside the base path {site.base}"
     if target.state == "stranded":
@@ -29,7 +29,7 @@ def why_broken(target: Target, site: BuildSite) -> str:
 
 
 def broken_link(link: Link, target: Target, site: BuildSite, remedy: str, lead: str = "{}") -> Problem:
-    """`lead` opens the message, with `{}` for the file. `remedy` is for a file that is missing."""
+    """Return the problem for a broken link. `lead` opens the message, with `{}` for the file's path."""
     before, _, after = lead.rpartition("{}")
     message = f"{before}{target.path}{after} {why_broken(target, site)}"
     advice = _REMEDIES.get(target.state, remedy)

@@ -27,10 +27,11 @@ class MarkerRule(Rule[Fact]):
     page_text: bool = Field(True, description="Search a page's words too, not only its scripts, styles and URLs.")
 
     def counts(self, text: bytes, span: Span) -> bool:
+        """True if the match at `span` counts. A kind may narrow this, say to whole words."""
         return True
 
     def hits(self, markers: Searches, document: Document) -> Iterator[Hit]:
-        """In the document, and in the text files that it holds as base64."""
+        """Yield each match in the document, and in the text files that it holds as base64."""
         if not markers.patterns:
             return
         yield from self._written_in(document, markers)
@@ -44,7 +45,7 @@ class MarkerRule(Rule[Fact]):
                     yield hit._replace(span=(first, last))
 
     def held_by(self, document: Document) -> list[tuple[Span, Document]]:
-        """The inlined files to search, each with the place of its `data:` URL."""
+        """Return the inlined files to search, each with the place of its `data:` URL."""
         held_map = inline_map(document) if self.selects(f"{document.path}.map") else None
         held = (*inlined_documents(document), *filter(None, [held_map]))
         return [((url.start, url.end), inner) for url, inner in held]

@@ -40,7 +40,7 @@ Globs = list[Annotated[Filled, AfterValidator(checked_glob)]]
 
 
 def files_option(*types: str, patterns: tuple[str, ...] = ("*",), also: Sequence[str] = ()) -> Any:
-    """A kind's `files`. Its default is every file of the `types`, or with none the `patterns`, and then `also`."""
+    """Return a kind's `files` field. Its default is every file of the `types` (or the `patterns`), plus `also`."""
     default = [*(patterns_for(*types) or patterns), *also]
     return Field(default, description="Gitignore patterns, relative to the build.")
 

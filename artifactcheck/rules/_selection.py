@@ -1,4 +1,4 @@
-"""What is wrong with a rule's `files`, given the build."""
+"""Reports a rule's `files` patterns that select nothing in the build."""
 
 from collections.abc import Collection, Iterator
 
@@ -25,13 +25,13 @@ def _misplaced(pattern: str, inside: str) -> Problem:
 
 
 def builds_name_problem(pattern: str, files: BuildFiles) -> Problem | None:
-    """For a pattern that holds the build's name anywhere in its fixed head."""
+    """Return a problem if the pattern names the build's folder before any wildcard, as in `dist/*.map`."""
     inside = past_the_builds_name(pattern, files.folder.absolute().name, files.folders)
     return _misplaced(pattern, inside) if inside and not pattern.startswith("!") else None
 
 
 def _builds_path_problem(entry: str, files: BuildFiles) -> Problem | None:
-    """For one that starts with the build's own path. `vendor/dist/*.js` may only name a folder that is gone."""
+    """Return a problem if it starts with the build's own path. `vendor/dist/*.js` may name a folder that is gone."""
     root = files.root.absolute()
     path = with_slashes(entry).removeprefix("./").lstrip("/")
     inside = past_the_builds_name(path + "**" if path.endswith("/") else path, root.name, files.folders)
@@ -62,5 +62,5 @@ def _names_a_place(entry: str, rule: AnyRule) -> bool:
 
 
 def with_served_names(paths: Collection[str], files: BuildFiles) -> list[str]:
-    """`a.js` too, for an `a.js.gz` that ships alone."""
+    """Return the paths, plus `a.js` for each `a.js.gz` that ships alone."""
     return [*paths, *(files.compressed_only[path] for path in paths if path in files.compressed_only)]

@@ -65,7 +65,7 @@ def _first_failure(requests: list[Request]) -> str:
 
 
 def _softened_by(failed: list[Request], problem: Problem) -> Problem:
-    """Only a warning, if a request that the check blocked or left unanswered may be the cause."""
+    """Lower the problem to a warning if a request that was blocked or left unanswered may be its cause."""
     if not failed:
         return problem
     message = f"{problem.message}, perhaps because {_first_failure(failed)}"

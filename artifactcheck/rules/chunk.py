@@ -107,5 +107,5 @@ def _unresolved_imports(path: str, graph: LoadGraph) -> Diagnostics:
 
 
 def _is_empty(document: Document) -> bool:
-    """A bundler adds its `sourceMappingURL` comment to an empty chunk too."""
+    """True if the file has no code. A bundler adds its `sourceMappingURL` comment to an empty chunk too."""
     return document.parts[0].script.is_blank() if document.type == "js" else not document.raw.strip()

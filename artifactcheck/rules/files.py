@@ -76,7 +76,7 @@ class Files(Rule[None]):
             yield Problem(unhashed(path), f"{path} holds an inline source map", advice, span, group="inline")
 
     def _culprit(self, path: str, pattern: str) -> str:
-        """All that lies in a forbidden folder has one cause."""
+        """Return the forbidden folder that holds the path, so that its files are one cause; else the path."""
         if "*" in pattern:
             return path
         folders = (path[: slash.end()] for slash in re.finditer("/", path))
@@ -87,7 +87,7 @@ class Files(Rule[None]):
         yield from self._missing((*facts, *build.files.ignored))
 
     def _idle_patterns(self, paths: Collection[str], graph: LoadGraph) -> Conclusions:
-        """Those of `forbid` that match nothing, and seem meant to."""
+        """Report the `forbid` patterns that match nothing, and seem meant to."""
         well_placed = []
         for pattern in dict.fromkeys(entry.match for entry in self.forbid):
             if problem := builds_name_problem(pattern, graph.files):

@@ -1,4 +1,4 @@
-"""Whether bytes are a whole font, by its signature and the lengths that it declares."""
+"""The `fonts` kind, and the check of a font's bytes by their signature and the lengths that they declare."""
 
 import hashlib
 import struct
@@ -36,7 +36,7 @@ _RESTORE = "restore the file; if it lives in Git LFS, run `git lfs pull` before 
 
 
 def font_format(content: bytes) -> Format:
-    """By content, as browsers tell it. Raises ValueError with what is wrong."""
+    """Return the font's format by its content, as browsers tell it. Raise ValueError with what is wrong."""
     found = _SIGNATURES.get(content[:4], "eot" if content[34:36] == b"LP" else None)
     if found is None:
         if content.startswith(b"version https://git-lfs"):
@@ -124,7 +124,7 @@ class Fonts(Rule[set[_SoundFont]]):
 
 
 def _is_font_face(link: Link) -> bool:
-    """A preload asks for a font too, but at once."""
+    """True for the URL of an `@font-face`. A preload asks for a font too, but at once."""
     return (link.destination, link.timing, link.against) == ("font", "lazy", "file")
 
 

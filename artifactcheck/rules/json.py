@@ -1,4 +1,4 @@
-"""Where the values of a JSON text stand."""
+"""The `json` kind, and the search for where a value stands in a JSON text."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, get_args
@@ -28,7 +28,7 @@ _WILDCARD = lazy_regex(r"[*?{]")
 
 
 class JsonSpans:
-    """Each object and array is split once."""
+    """Finds the span of the value at a path. Each object and array is split once."""
 
     def __init__(self, part: Part) -> None:
         self._part = part
@@ -77,7 +77,7 @@ class Json(Rule[None]):
     @field_validator("expect", mode="before", json_schema_input_type=dict[str, _Expected | dict[str, Any]])
     @classmethod
     def _by_whole_path(cls, table: object) -> object:
-        """TOML makes nested tables of a dotted key that has no quotes."""
+        """Flatten `expect` to dotted paths, and check them. TOML makes nested tables of an unquoted dotted key."""
         if not isinstance(table, dict):
             return table
         flat, faults = dict(_flattened(table, "")), []
@@ -128,7 +128,7 @@ def _flattened(table: dict[str, object], prefix: str) -> Iterator[tuple[str, obj
 
 
 def _lookup(value: object, path: str) -> tuple[object, list[Step]]:
-    """The value at a dotted path, and the keys and indexes that lead to it."""
+    """Return the value at a dotted path, and the keys and indexes that lead to it."""
     names = _INDEX.sub(r".\g<number>", path).removeprefix(".").split(".")
     steps: list[Step] = []
     while names:
@@ -144,7 +144,7 @@ def _lookup(value: object, path: str) -> tuple[object, list[Step]]:
 
 
 def _longest_key(table: dict[str, object], names: list[str]) -> str | None:
-    """A key may itself hold dots."""
+    """Return the longest key that the names start with, since a key may itself hold dots."""
     keys = (".".join(names[:length]) for length in range(len(names), 0, -1))
     return next((key for key in keys if key in table), None)
 

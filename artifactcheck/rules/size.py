@@ -105,6 +105,6 @@ class Size(Rule[int]):
 
 
 def _listed(sizes: Mapping[str, int], room: int) -> str:
-    """The largest first."""
+    """Name the largest files, with their sizes."""
     named = ", ".join(f"{path} ({human_size(sizes[path])})" for path in nlargest(room, sizes, key=sizes.__getitem__))
     return f"{named} and {len(sizes) - room:,} more" if len(sizes) > room else named

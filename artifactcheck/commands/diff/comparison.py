@@ -66,7 +66,7 @@ def _weight_of_code(snapshot: Snapshot) -> Weight:
 
 
 def _grouped(snapshot: Snapshot, in_both: set[str]) -> tuple[_Groups, _Groups]:
-    """Files by their name without its hash; and those that have no other name, by type."""
+    """Return the files grouped by their name without its hash, and those named by a hash alone grouped by type."""
     named: _Groups = defaultdict(list)
     nameless: _Groups = defaultdict(list)
     for file in snapshot.files:
@@ -81,7 +81,7 @@ def _grouped(snapshot: Snapshot, in_both: set[str]) -> tuple[_Groups, _Groups]:
 
 
 def _names_by_shape(groups: _Groups, others: _Groups) -> dict[str, list[str]]:
-    """Of the groups that have no counterpart."""
+    """Group the names that only one build has, ignoring their hashes."""
     by_shape = defaultdict(list)
     for name in sorted(groups.keys() - others.keys()):
         by_shape[unhashed_by_shape(name)].append(name)
@@ -89,7 +89,7 @@ def _names_by_shape(groups: _Groups, others: _Groups) -> dict[str, list[str]]:
 
 
 def _pair_by_shape(old: _Groups, new: _Groups) -> None:
-    """A hash that reads like a word stays in its name, so what is left over gets a second try by its shape."""
+    """Pair the leftover names whose hash reads like a word, as `a-Readable.js` with `a-[hash].js`."""
     old_names, new_names = _names_by_shape(old, new), _names_by_shape(new, old)
     for shape in old_names.keys() & new_names.keys():
         has_a_sure_hash = shape in old_names[shape] or shape in new_names[shape]
@@ -99,7 +99,7 @@ def _pair_by_shape(old: _Groups, new: _Groups) -> None:
 
 
 def _take_surplus(groups: _Groups, others: _Groups) -> _Groups:
-    """Takes out the files that a group has more than its counterpart: those least like any file over there."""
+    """Remove and return the files that a group has more than its counterpart, choosing the least alike."""
     surplus: _Groups = {}
     for name, files in list(groups.items()):
         counterparts = others.get(name, [])
@@ -129,7 +129,7 @@ def _is_resized(change: SizeChange) -> bool:
 
 
 def _hosts_only_in(snapshot: Snapshot, other: Snapshot) -> tuple[HostUse, ...]:
-    """Each by its strongest use. A host that was a mention, and now is a string or a load, is new too."""
+    """Return the hosts that only `snapshot` has, by strongest use. A mention that became a string or load counts."""
     named = {row.host for row in other.hosts}
     used = {row.host for row in other.hosts if row.use != "mention"}
     rows: dict[str, HostUse] = {}

@@ -10,12 +10,13 @@ from artifactcheck.reports._escaping import printable
 
 
 def _shown(lines: list[str], policy: Policy) -> str:
-    """A `redact` rule may spell out the secret that it looks for."""
+    """Join the lines, with secrets masked: a `redact` rule may spell out the secret that it looks for."""
     redactor = Redactor(policy)
     return "".join(f"{printable(redactor.cleaned(line))}\n" for line in lines)
 
 
 def effective_text(rule_id: str | None, policy: Policy) -> str:
+    """Return the merged policy as TOML, or only one rule of it."""
     if rule_id is None:
         return _shown(effective_policy(policy), policy)
     if rule_id not in policy.written_rules:
@@ -24,6 +25,7 @@ def effective_text(rule_id: str | None, policy: Policy) -> str:
 
 
 def explained(name: str | None, policy_name: str | None) -> str:
+    """Return the manual for `name`, or its merged table if it is a rule of the project's policy."""
     if name is None:
         return manual.explain(name)
     try:

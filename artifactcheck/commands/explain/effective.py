@@ -18,7 +18,7 @@ def _key(key: str) -> str:
 
 
 def _value(value: object) -> str:
-    """On one line, so that a comment can follow it; tomli_w breaks arrays up."""
+    """Format a TOML value on one line, so that a comment can follow it. tomli_w would break arrays up."""
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{_key(key)} = {_value(each)}" for key, each in value.items()) + " }"
     if isinstance(value, list):

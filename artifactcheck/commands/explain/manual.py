@@ -43,6 +43,7 @@ def kind_manual(kind: str) -> str:
 
 
 def rule_reference() -> str:
+    """Return the text of docs/rules.md."""
     rows = [f"| [`{kind}`](#{kind}) | {summary_of(kind)} |" for kind in kind_names()]
     introduction = [
         "# Rule reference",
@@ -74,7 +75,7 @@ def topics() -> list[str]:
 
 
 def _built_in_rules() -> Iterator[tuple[str, str, dict[str, object]]]:
-    """Each as its policy, its id and its table."""
+    """Yield each built-in rule as its policy's name, its id and its table."""
     for policy, path in built_in_policies().items():
         for rule_id, table in tomllib.loads(path.read_text("utf-8")).get("rules", {}).items():
             yield policy, rule_id, table
@@ -105,7 +106,7 @@ def explain(name: str | None, own_rules: Iterable[str] = ()) -> str:
 
 
 def json_schema() -> str:
-    """A table with no `kind` changes an inherited rule, so it may have the keys of any one kind."""
+    """Return the schema of policy files. A table that changes an inherited rule may have any one kind's keys."""
     schema = PolicyFile.model_json_schema()
     kinds: list[dict[str, Any]] = []
     for name in kind_names():

@@ -1,4 +1,4 @@
-"""A first policy that pins what is true of a build today."""
+"""`init`: drafts a first policy that pins what is true of a build today."""
 
 import os
 from collections import Counter
@@ -76,7 +76,7 @@ def _workers(graph: LoadGraph) -> list[str]:
 
 
 def _can_be_pinned(name: str) -> bool:
-    """It takes a hash, and a name that is more than that hash or a number."""
+    """True if the name has a hash, and letters before it: `map-[hash].js`, but not `482.[hash].js`."""
     stem, content_hash, _ = name.rpartition("/")[2].partition(HASH)
     return bool(content_hash) and any(map(str.isalpha, stem))
 
@@ -93,7 +93,7 @@ def _tried(starter: Starter, dist: Path, path: Path, options: Options) -> tuple[
 
 
 def _denied_by_name(inherited: Policy, host: str) -> bool:
-    """An exact entry of `allow` would win over the shared policy's own `deny`."""
+    """True if the inherited `deny` names the host. An exact `allow` entry would override that."""
     written = inherited.written_rules.get(LOADS)
     named = [entry for entry, _ in written.entries("deny") if entry != "*"] if written else []
     address = address_of(f"https://{host}/")
@@ -103,7 +103,7 @@ def _denied_by_name(inherited: Policy, host: str) -> bool:
 def _draft(
     dist: Path, parents: list[str], inherited: Policy, options: Options
 ) -> tuple[Starter, NpmProject, BuildFiles]:
-    """All that can be pinned before the policy has been tried."""
+    """Return a starter with all that is known before the policy has been tried on the build."""
     here, absolute = Path.cwd(), Path(os.path.abspath(dist))
     build = served_build(list_build(dist, inherited), inherited)
     site = build.site
@@ -124,7 +124,7 @@ def _draft(
 
 
 def _fit_to(report: Report, starter: Starter) -> None:
-    """Drops the workers whose rule fails, and allows the hosts that the build loads from."""
+    """Drop the workers whose rule fails, and allow the hosts that the build loads from."""
     failing = {finding.rule for finding in report.findings}
     starter.workers = [name for rule_id, name in starter.worker_rules().items() if rule_id not in failing]
     loaded = {finding.group for finding in report.findings if finding.rule == LOADS}
@@ -134,7 +134,7 @@ def _fit_to(report: Report, starter: Starter) -> None:
 def draft_first_policy(
     dist: Path | None, path: Path, extends: list[str], waive_existing: bool, options: Options
 ) -> FirstPolicy:
-    """For a policy at `path`, in the working directory."""
+    """Draft a policy for `path`, in the working directory, and try it on the build."""
     parents = parents_of(path, extends)
     inherited = load_policy(path, tomli_w.dumps({"extends": parents}))
     if dist is None:

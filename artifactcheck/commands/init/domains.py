@@ -25,7 +25,7 @@ def _domain(host: str) -> str | None:
 
 
 def own_domains(hosts: Iterable[HostUse], dotenv: bytes) -> list[str]:
-    """Those that the app loads from, that its dotenv files name, or that have a back end's name in its strings."""
+    """Return the domains that the app loads from, names in dotenv files, or calls as a back end (`api.…`)."""
     used = [row for row in hosts if row.use != "mention" and not row.cdn]
     own = [row.host for row in used if row.use == "load" or _BACK_END.match(row.host)]
     own += [address.host for url in _URL.findall(dotenv.decode()) if (address := address_of(url))]

@@ -49,7 +49,7 @@ def _lock_files(folder: Path) -> list[str]:
 
 
 def _manager(folder: Path) -> str:
-    """A workspace's packages use the manager of its root."""
+    """Return the package manager's name. A workspace's packages use that of its root."""
     for each in up_to_git_root(folder):
         declared = str(_manifest(each).get("packageManager")).partition("@")[0]
         if declared in _LOCK_FILES.values():
@@ -65,6 +65,7 @@ class NpmProject(NamedTuple):
 
     @classmethod
     def around(cls, dist: Path) -> "NpmProject":
+        """Return the nearest package above the build that has a `build` script."""
         for folder in up_to_git_root(dist.parent):
             scripts = _manifest(folder).get("scripts")
             if isinstance(scripts, dict) and "build" in scripts:
@@ -82,6 +83,7 @@ class NpmProject(NamedTuple):
         return build if self.folder == start else f"cd {shlex.quote(relative(self.folder, start))} && {build}"
 
     def sources(self, dist: Path, start: Path) -> list[str]:
+        """Return the patterns for `build.sources`, relative to `start`."""
         patterns = []
         for name in _SOURCES:
             path = self.folder / name
@@ -91,7 +93,7 @@ class NpmProject(NamedTuple):
         return [*patterns, *self._settings(start)]
 
     def _settings(self, start: Path) -> Iterator[str]:
-        """One pattern for each folder, so that a dotenv file which only some machines have is no missing source."""
+        """Yield one pattern for each folder's config files, so that one which only some machines have is optional."""
         for folder in up_to_git_root(self.folder):
             locks = _lock_files(folder)
             names = self._own_settings() if folder == self.folder else locks

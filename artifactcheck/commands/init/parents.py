@@ -14,7 +14,7 @@ from artifactcheck.policy.discovery import policy_in
 
 
 def parents_of(path: Path, named: list[str]) -> list[str]:
-    """For `extends` in `path`: what is named, what the file extends today, what it would hide, or `recommended`."""
+    """Return the new policy's `extends`: as named, else as today, else the policy above, else `recommended`."""
     if named:
         return [_as_written_in(path, name) for name in named]
     hidden = _nearest_above(path.parent)
@@ -44,7 +44,7 @@ def _as_written_in(path: Path, name: str) -> str:
 
 
 def _present_parents(path: Path) -> list[str]:
-    """Those of a file that `--force` overwrites, as far as they exist."""
+    """Return the `extends` of the file that `--force` overwrites, without those that do not exist."""
     with suppress(OSError, ValueError):
         names = tomllib.loads(path.read_text("utf-8-sig")).get("extends")
         if isinstance(names, list):

@@ -15,8 +15,10 @@ LOADS = "third-party-loads"
 
 @dataclass
 class Starter:
+    """The settings of a first policy, which `as_toml` writes out."""
+
     extends: list[str]
-    inherited: Policy  # what those make
+    inherited: Policy  # the policy that `extends` alone gives
     dist: str
     command: str
     base: str
@@ -32,7 +34,7 @@ class Starter:
     reason: str = ""
 
     def worker_rules(self) -> dict[str, str]:
-        """Each worker's name, by its rule's id: `worker-map` for `assets/map.worker-[hash].js`."""
+        """Map each worker's rule id to its name: `worker-map` for `assets/map.worker-[hash].js`."""
         rules: dict[str, str] = {}
         for name in self.workers:
             stem = name.rpartition("/")[2].partition("[")[0].lower()
@@ -51,11 +53,11 @@ class Starter:
         return any(name not in built_in_policies() for name in self.extends)
 
     def _adding_to(self, key: str) -> str:
-        """A shared policy's list is added to, also one that it may gain later."""
+        """Return `extend-KEY` under a shared policy, so that its list is kept, even one that it gains later."""
         return EXTEND + key if self._is_shared else key
 
     def _free(self, rule_id: str) -> str:
-        """An inherited rule's id would change that rule."""
+        """Return an id that no inherited rule has: reusing one would change that rule."""
         while rule_id in self.inherited.written_rules:
             rule_id = f"own-{rule_id}"
         return rule_id
@@ -75,7 +77,7 @@ class Starter:
             yield _keys(**{self._adding_to("mounts"): self.mounts})
 
     def _loads(self) -> Iterator[str]:
-        """Nothing, if the shared policy has turned the rule off or has another use for its id."""
+        """Yield the rule for outside loads, unless the shared policy turns it off or has another use for its id."""
         written = self.inherited.written_rules.get(LOADS)
         if written and (LOADS in self.inherited.rules_off or written.values["kind"] != "hosts"):
             return
@@ -85,7 +87,7 @@ class Starter:
         yield f"# The app loads from these hosts today. Any other is an error.\n{rule}"
 
     def _fonts(self) -> Iterator[str]:
-        """Nothing, if the shared policy has its own demands."""
+        """Yield the rule for fonts, unless the shared policy sets its own."""
         written = self.inherited.written_rules.get("fonts")
         if written and ("fonts" in self.inherited.rules_off or written.values.get("min") != 0):
             return

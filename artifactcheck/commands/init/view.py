@@ -38,7 +38,7 @@ def next_steps(first_policy: FirstPolicy, path: Path) -> Iterator[str]:
 
 
 def _check_command(project: NpmProject, dist: Path, policy: Path) -> str:
-    """To be run in the project's folder."""
+    """Return the command that checks the build from the project's folder."""
     words = ["artifactcheck", relative(dist, project.folder)]
     if nearest_policy(dist) != policy or not project.folder.is_relative_to(policy.parent):
         words += ["-p", relative(policy, project.folder)]
@@ -46,7 +46,7 @@ def _check_command(project: NpmProject, dist: Path, policy: Path) -> str:
 
 
 def _quoted(word: str) -> str:
-    """npm runs scripts with cmd.exe on Windows, which knows only double quotes."""
+    """Quote a word for an npm script. On Windows cmd.exe runs it, which knows only double quotes."""
     if " " in word and _PLAIN_PATH.fullmatch(word):
         return f'"{word}"'
     return shlex.quote(word)

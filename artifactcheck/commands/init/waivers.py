@@ -13,11 +13,11 @@ _SOURCE_MAPS = "source-maps"
 
 
 def waivers_for(findings: list[Finding], build_files: BuildFiles) -> Iterator[dict[str, object]]:
-    """Each as the keys of its table, but for the reason."""
+    """Yield the table of each waiver that covers the findings, without its `reason`."""
     hashed_folders = {path.rpartition("/")[0] for path in build_files.sizes if is_hashed(path)}
 
     def lasting(path: str) -> str:
-        """Among hashed files, a name's last eight signs are a hash too, even if they read like a word."""
+        """Replace a name's last eight characters by `[hash]` in a folder of hashed files, even if they read as a word."""
         return unhashed_by_shape(path) if path.rpartition("/")[0] in hashed_folders else path
 
     def subject_of(finding: Finding) -> str:
@@ -46,7 +46,7 @@ def waivers_for(findings: list[Finding], build_files: BuildFiles) -> Iterator[di
 
 
 def _referrer_pattern(referrer: str) -> str:
-    """The number of webpack's `482.[hash].js` changes with the code."""
+    """Return a `files` pattern for the referrer, with `*` for a chunk number as in `482.[hash].js`, which changes."""
     folder, slash, name = escaped(referrer).rpartition("/")
     if name[0].isdigit() and is_nameless(name):
         name = "*" + name.lstrip("0123456789")

@@ -178,7 +178,7 @@ def render_error(error: ArtifactCheckError) -> str:
 
 
 def metadata_terms(report: Report) -> dict[str, str]:
-    """Rows for the head of the HTML page; an empty one is not shown."""
+    """Return the rows for the head of the page. An empty one is not shown."""
     if report.metadata is None:
         return {}
     made, app, commit, has_changes, options = report.metadata

@@ -23,7 +23,7 @@ def joined(*children: str) -> Markup:
 
 
 def tag(selector: str, *children: str, **attributes: str) -> Markup:
-    """An element, named as in CSS: `p` or `p.quiet.small`."""
+    """Return an element, named as in CSS: `p` or `p.quiet.small`."""
     name, *classes = selector.split(".")
     if classes:
         attributes["class"] = " ".join(classes)

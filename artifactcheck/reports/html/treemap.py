@@ -38,7 +38,7 @@ class Tile(NamedTuple):
 
 
 def file_types(files: Sequence[ShippedFile]) -> list[FileType]:
-    """The heaviest extensions, then `other`. Files are in order of size."""
+    """Group the files by extension: the heaviest ones, then `other`. Each group has its largest file first."""
     by_extension = defaultdict(list)
     for file in files:
         by_extension[posixpath.splitext(file.path)[1].lower()].append(file)
@@ -58,7 +58,7 @@ def _worst_aspect(areas: list[float], side: float) -> float:
 
 
 def _squarified(sizes: list[int], box: Box) -> Iterator[Box]:
-    """Fills strips along the shorter side, each for as long as that brings its tiles nearer to squares."""
+    """Split the box into near-square tiles, in strips along its shorter side (a squarified treemap)."""
     left, top, width, height = box
     while sizes:
         scale, side = width * height / sum(sizes), min(width, height)
@@ -87,7 +87,7 @@ def _parts(file_type: FileType, smallest: float) -> list[tuple[str, int]]:
 
 
 def _packages_inside(tile: Tile, file: ShippedFile, smallest: float, canvas: Box) -> list[Tile]:
-    """Under a strip that keeps the file's name. What is left over is the app's own code and the small packages."""
+    """Return the tiles of a file's packages, under a strip for its name. Own code and small packages get none."""
     left, top, width, height = tile.box
     strip = canvas.height * TITLE_SHARE
     if not file.composition or height < 2 * strip:

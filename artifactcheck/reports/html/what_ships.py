@@ -27,7 +27,7 @@ class WhatShips:
 
     @property
     def style(self) -> str:
-        """The tiles' positions, since the page's security policy forbids `style` attributes."""
+        """Return the tiles' positions, since the page's security policy forbids `style` attributes."""
         rules = []
         for number, (left, top, width, height) in enumerate((tile.box for tile in self._tiles), 1):
             across = f"left: {left / _CANVAS.width:.3%}; width: {width / _CANVAS.width:.3%};"

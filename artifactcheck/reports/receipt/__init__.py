@@ -54,5 +54,5 @@ def render(report: Report) -> str:
 
 
 def render_error(error: ArtifactCheckError) -> str:
-    """With no subject, there is nothing that a tool could sign."""
+    """Return a statement with no subject, so that there is nothing that a tool could sign."""
     return _statement([], "ERROR", {"error": str(error)})

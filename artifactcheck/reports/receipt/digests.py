@@ -51,7 +51,7 @@ def _stamps(files: BuildFiles) -> dict[str, _Stamp]:
 
 
 class DigestRecorder:
-    """Made before the first file is read. Rules may open a file again, so none may change until the last has run."""
+    """Hashes a build for a receipt, and fails if a file changes meanwhile. Make it before any file is read."""
 
     def __init__(self, files: BuildFiles, policy: Policy, options: Options) -> None:
         self._files, self._policy = files, policy
@@ -60,7 +60,7 @@ class DigestRecorder:
         self._sources = self._read_sources(policy.sources, options)
 
     def _read_sources(self, sources: list[Source], options: Options) -> Sources | None:
-        """None where some are absent, as they may be for an archive or with --allow-stale."""
+        """Hash the sources. None if some are absent, as they may be for an archive or with --allow-stale."""
         files, unmatched = listed_sources(sources, self._files.root)
         reports = (path for path in options.reports if any(would_match(source, path) for source in sources))
         made = (self._files.root, self._policy.dist, options.control, *reports)
@@ -75,7 +75,7 @@ class DigestRecorder:
         )
 
     def digests(self, snapshot: Snapshot) -> ReceiptDigests:
-        """The inventory's hashes come from the very read that the rules scanned."""
+        """Return the receipt's hashes. The snapshot's come from the very bytes that the rules scanned."""
         checked = snapshot.digests
         ignored = {path for path in self._stamps if path not in checked and self._files.ships(path)}
         files = checked | {path: digest_of(self._files.folder / path) for path in ignored}

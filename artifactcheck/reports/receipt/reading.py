@@ -63,7 +63,7 @@ class _Statement(BaseModel):
 
 
 def read_receipt(path: Path) -> Receipt | None:
-    """None for the receipt of a run that had no verdict."""
+    """Return the stored receipt, or None if its run had no verdict."""
     try:
         stored = read_bytes(path, limits.RECEIPT_BYTES)
     except ValueError as error:

@@ -61,7 +61,7 @@ class Variable(NamedTuple):
 
 @cache
 def _runs_of_members() -> Search:
-    """Round a telling one."""
+    """Return the search for an object's members around one such as `PATH` or `NODE_ENV`."""
     return Search(rf"(?:{_MEMBER}{_COMMA})*{_TELLING_MEMBER}(?:{_COMMA}{_MEMBER})*")
 
 
@@ -81,7 +81,7 @@ class EnvObjects:
         return list(_runs_of_members().spans(self._text))
 
     def take(self, member: Span, purpose: str) -> list[Variable]:
-        """The variables of the object that holds `member`. For one purpose, each object is given out once."""
+        """Return the variables of the object that holds `member`, once for each `purpose`; after that, []."""
         last_byte = member[1] - 1
         number = bisect_right(self._runs, last_byte, key=lambda run: run[0]) - 1
         if number < 0 or last_byte >= self._runs[number][1] or (number, purpose) in self._taken:
@@ -108,7 +108,7 @@ def is_machine_environment(variables: list[Variable]) -> bool:
 
 
 def secret_variables(variables: list[Variable]) -> Iterator[Variable]:
-    """Those of a bundler's object whose name says that they are a password or a secret, and that hold one."""
+    """Yield the variables of a bundler's object that are named as a password or a secret, and hold one."""
     if not any(each.name in _OF_A_BUNDLER for each in variables):
         return
     for each in variables:

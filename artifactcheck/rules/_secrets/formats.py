@@ -11,7 +11,7 @@ _SLASH = r"(?:\\*/|%2[Ff]|\\+u002[Ff])"  # what `{/}` stands for: /, \/, %2F or 
 
 
 class SecretFormat(NamedTuple):
-    """The table's first lines explain the fields."""
+    """One row of the table, whose first lines explain the fields."""
 
     name: str
     match: str
@@ -30,5 +30,5 @@ def secret_formats() -> list[SecretFormat]:
 
 @cache
 def formats_by_pattern() -> dict[str, SecretFormat]:
-    """By the pattern that a rule searches for."""
+    """Return the formats, keyed by the pattern that a rule searches for."""
     return {as_line_regex(each.match): each for each in secret_formats()}

@@ -1,4 +1,4 @@
-"""What has the shape of a secret, and is none."""
+"""Tells a real secret from what only has its shape: a sample, a class name, a piece of base64."""
 
 import binascii
 import re
@@ -73,7 +73,7 @@ _SHORTEST_PASSWORD, _SHORTEST_GENERATED = 4, 10
 
 
 def _share_in_runs(value: bytes) -> float:
-    """Of characters in runs such as `abcd`, `7890` or `AAAA`."""
+    """Return the share of characters that stand in runs such as `abcd`, `7890` or `AAAA`."""
     in_runs, run = 0, 1
     for one, following in pairwise(value.lower() + b"\0"):
         if following - one in (0, 1) or (one, following) == tuple(b"90"):
@@ -85,12 +85,12 @@ def _share_in_runs(value: bytes) -> float:
 
 
 def is_sample(value: bytes) -> bool:
-    """Such as `ghp_1234567890abcdefghijklmnopqrstuvwxyz` or `sk-proj-YOUR_API_KEY_HERE`."""
+    """True for a value such as `ghp_1234567890abcdefghijklmnopqrstuvwxyz` or `sk-proj-YOUR_API_KEY_HERE`."""
     return bool(_SAMPLE_WORD.search(value)) or _share_in_runs(value) > 2 / 3
 
 
 def is_made_of_words(value: bytes) -> bool:
-    """Such as the class name `sk-admin-sidebar-navItem__3xK9a`."""
+    """True for a value such as the class name `sk-admin-sidebar-navItem__3xK9a`."""
     parts = re.split(rb"[-_]+", value)
     return sum(len(part) for part in parts if _WORD.fullmatch(part)) > 0.75 * sum(map(len, parts))
 
@@ -100,7 +100,7 @@ def _unescaped(text: bytes) -> bytes:
 
 
 def is_inside_base64(text: bytes, span: Span) -> bool:
-    """Where `+`, `/` or `-` happens to give a stretch of encoded data the edge of a word."""
+    """True if the match lies in base64 data, where a `+`, `/` or `-` happens to look like a word boundary."""
     start, end = span
     before, after = _unescaped(text[max(0, start - _AROUND) : start]), _unescaped(text[end : end + _AROUND])
     for signs, alphabet in _ALPHABETS.items():
@@ -118,13 +118,13 @@ def is_inside_base64(text: bytes, span: Span) -> bool:
 
 
 def is_in_signed_link(text: bytes, span: Span) -> bool:
-    """AWS puts the key's id into each link that the key signs."""
+    """True if the key id stands in a signed link, where AWS itself puts it."""
     start, end = span
     return bool(_KEY_ID_PARAMETER.search(text, max(0, start - 40), start) or _CREDENTIAL_SCOPE.match(text, end))
 
 
 def is_shortened_key(text: bytes, span: Span) -> bool:
-    """A PEM block that breaks off in `...`, or ends after the first line of a longer key."""
+    """True for a PEM block that breaks off in `...`, or ends after the first line of a longer key."""
     start, end = span
     if _OMISSION.match(text, end):
         return True
@@ -139,14 +139,14 @@ def is_shortened_key(text: bytes, span: Span) -> bool:
 
 
 def is_stand_in(password: bytes) -> bool:
-    """What a form, a template or a manual has in place of a password."""
+    """True for what a form, a template or a manual has in place of a password."""
     if len(password) < _SHORTEST_PASSWORD or _PLACEHOLDER.search(password):
         return True
     return bool(_STAND_IN.fullmatch(password)) or is_sample(password)
 
 
 def is_real_password(password: bytes, user: bytes, host: bytes) -> bool:
-    """On a host such as `localhost` or `db.example.com`, only a password that looks generated is."""
+    """True if a database URL's password seems real. On a host such as `localhost`, it must look generated."""
     decoded = unquote_to_bytes(password)
     if password == user or is_stand_in(password) or is_stand_in(decoded):
         return False

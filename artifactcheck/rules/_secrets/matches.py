@@ -35,7 +35,7 @@ def _known_formats() -> Searches:
 
 
 class SecretReader:
-    """For one text. A format's `reader` names one of its methods."""
+    """Judges the matches of secret formats in one text. A format's `reader` names one of its methods."""
 
     def __init__(self, text: bytes) -> None:
         self._text = text
@@ -80,7 +80,7 @@ class SecretReader:
         return [SecretMatch(span, not is_sample, [span])]
 
     def _temporary_aws_key_id(self, span: Span) -> list[SecretMatch]:
-        """With no digit it may be a word, since it starts with ASIA."""
+        """Judge it as any key id, unless it has no digit: it starts with ASIA, so it may be a word."""
         return [] if self._text[past_escape(self._text, span[0]) : span[1]].isalpha() else self._aws_key_id(span)
 
     def _aws_secret_key(self, span: Span) -> list[SecretMatch]:
@@ -89,14 +89,14 @@ class SecretReader:
         return [SecretMatch(span, self._is_token(*key.span()), [key.span()], key[0])]
 
     def _webhook(self, span: Span) -> list[SecretMatch]:
-        """Only its last segment is hidden, so that other rules can still name the host."""
+        """Judge a webhook's URL. Only its last segment is hidden, so that other rules can still name the host."""
         address = _UP_TO_LAST_SLASH.match(self._text, *span)
         assert address
         token = address.end(), span[1]
         return [SecretMatch(span, self._is_token(*token), [token], self._text[token[0] : token[1]])]
 
     def _service_role(self, span: Span) -> list[SecretMatch]:
-        """Supabase's public key is a JWT of the same shape, with another role."""
+        """Match a Supabase service-role key. The public key is a JWT of the same shape, with another role."""
         _, payload, signature = self._text[span[0] : span[1]].split(b".")
         try:
             claims = urlsafe_b64decode(payload + b"==")
@@ -114,7 +114,7 @@ class SecretReader:
         return [SecretMatch(span, is_real, [url.span("password")], url["user"] + b"@" + url["host"])]
 
     def _process_env(self, span: Span) -> list[SecretMatch]:
-        """Any of its values may be a secret."""
+        """Match a build machine's whole environment, and hide all its values: any may be a secret."""
         variables = self._env_objects.take(span, "machine")
         if not is_machine_environment(variables):
             return []
@@ -123,7 +123,7 @@ class SecretReader:
         return [SecretMatch(path, True, values, b"")]
 
     def _env_object(self, span: Span) -> list[SecretMatch]:
-        """A value in a known format is reported as that, and a whole `process.env` as a whole."""
+        """Match each secret variable of an env object. Known formats and a whole `process.env` have other readers."""
         variables = self._env_objects.take(span, "public")
         if is_machine_environment(variables):
             return []

@@ -45,7 +45,7 @@ def _checked_header(text: str) -> str:
 
 
 class FileFacts(NamedTuple):
-    """Of one file. A script or a style sheet has only `file_loads`."""
+    """What `conclude` needs of one file. A script or a style sheet has only `loads`."""
 
     file_loads: FileLoads | None = None
     metas: tuple[Meta, ...] = ()
@@ -145,7 +145,7 @@ def _name_of(url: str, file: str) -> str:
 
 
 def _once_each(blocked: list[Blocked]) -> Iterable[Blocked]:
-    """A file that several pages load is reported once, and as an error if one of them surely blocks it."""
+    """Return each load once, though several pages make it: as an error if one of them surely blocks it."""
     by_load: dict[tuple[object, ...], Blocked] = {}
     for each in sorted(blocked, key=lambda each: not each.unchecked_reason):  # the sure ones come last, and win
         what = each.what
@@ -175,7 +175,7 @@ def _note(blocked: Blocked, site: BuildSite) -> Unchecked:
 
 
 def _subject_and_phrase(blocked: Blocked) -> tuple[str, str]:
-    """What a waiver calls it, and what a message does."""
+    """Return the blocked thing's name for a waiver, and its name for a message."""
     what, noun = blocked.what, _noun(blocked)
     if isinstance(what, Inline):
         name = unhashed(blocked.path) if what.text is None else hash_of(what.text)

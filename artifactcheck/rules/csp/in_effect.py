@@ -1,4 +1,4 @@
-"""Which policies govern a file, where hosts and addresses disagree on that."""
+"""Which policies apply to a file. Hosting services read `_headers` differently, so there may be several answers."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,7 +11,7 @@ _DEPENDS = "whether `_headers` sends that policy depends on the host, or on the 
 
 
 class PoliciesInEffect(NamedTuple):
-    """Each reading is the policies that a browser may get together."""
+    """The policies that apply to a file. Each variant is one set that a browser may get."""
 
     variants: tuple[tuple[Policy, ...], ...] = ((),)
 
@@ -26,8 +26,8 @@ class PoliciesInEffect(NamedTuple):
         return PoliciesInEffect(tuple(tuple(map(change, variant)) for variant in self.variants))
 
     def refusal(self, refusal_by: Callable[[Policy], Refusal | None]) -> Refusal | None:
-        """It has no doubt only if each reading has a policy that surely refuses."""
-        surest = []  # of each reading that refuses
+        """Return the refusal, if any. It is certain only if every variant has a policy that surely refuses."""
+        surest = []  # of each variant that refuses
         for variant in self.variants:
             if refusals := list(filter(None, map(refusal_by, variant))):
                 surest.append(min(refusals, key=_unchecked_reason))
@@ -38,7 +38,7 @@ class PoliciesInEffect(NamedTuple):
 
 
 def _unchecked_reason(refusal: Refusal) -> str:
-    """Empty for a sure refusal, which so sorts first."""
+    """Return the sort key that puts a certain refusal, whose reason is empty, first."""
     return refusal.unchecked_reason
 
 

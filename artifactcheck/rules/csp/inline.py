@@ -1,4 +1,4 @@
-"""What a page says and runs itself: the policies of its `<meta>` tags, and its inline code."""
+"""Reads a page's `<meta>` policies and its inline code."""
 
 import re
 from collections.abc import Iterator
@@ -65,7 +65,7 @@ def metas_in(document: Document) -> list[Meta]:
 
 
 def why_tag_may_not_run(page: Page, start: int, tag: Tag) -> str:
-    """Why a browser may leave the element alone."""
+    """Return why a browser may leave the element alone."""
     if covers(page.templates, start):
         return "it stands in a <template>"
     if covers(page.noscripts, start):
@@ -74,7 +74,7 @@ def why_tag_may_not_run(page: Page, start: int, tag: Tag) -> str:
 
 
 def kind_of_element(tag: Tag, part: Part) -> InlineKind | None:
-    """None for a script or a style whose content a browser does not run."""
+    """Return what CSP calls this script or style, or None if a browser does not run its content."""
     declared = tag.attributes.get("type", "").strip().lower()
     if tag.name == "style":
         return "inline style" if declared in ("", "text/css") else None
@@ -88,7 +88,7 @@ def kind_of_element(tag: Tag, part: Part) -> InlineKind | None:
 
 
 def inline_code_of(document: Document, start: int, tag: Tag) -> Iterator[Inline]:
-    """In the tag's attributes, and in its element. What is blank does nothing, blocked or not."""
+    """Yield the code in the tag's attributes and content. Blank code is left out: blocking it changes nothing."""
     for key, value in tag.attributes.items():
         if inline := _in_attribute(tag, key, value, (start, start + tag.size)):
             yield inline
@@ -112,4 +112,5 @@ def _in_attribute(tag: Tag, key: str, value: str, span: Span) -> Inline | None:
 
 
 def _as_hashed(text: bytes) -> bytes | None:
+    """Return the bytes that a browser hashes, or None if they depend on how it decodes the page."""
     return None if _REPLACED in text or b"\0" in text else text.replace(b"\r", b"\n")

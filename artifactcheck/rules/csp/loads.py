@@ -1,4 +1,4 @@
-"""What the reading of each file hands to the walk through the graph, and what comes of both."""
+"""The loads of one file, as the walk through the load graph needs them, and the record of a blocked one."""
 
 from typing import NamedTuple
 
@@ -38,7 +38,7 @@ class Context(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """A file that is let in; with a span, a script or a style inside a page."""
+    """A file that a page may load, where the walk starts. With a span, an inline script or style."""
 
     context: Context
     path: str
@@ -54,7 +54,7 @@ class FileLoads(NamedTuple):
 
 
 def short_url(url: str) -> str:
-    """Of a `data:` URL, only the type is of use."""
+    """Return the URL, or only the type of a `data:` URL, as in `data:image/png`."""
     url = url.strip()
     if not is_data(url):
         return url
@@ -84,7 +84,7 @@ def file_loads_of(document: Document, site: BuildSite) -> FileLoads:
 
 
 def may_be_own(url: str, own_hosts: frozenset[str], site: BuildSite) -> bool:
-    """Whether an absolute URL may be on the site's origin: the page names that host as its own, or the file ships."""
+    """True if an absolute URL may be on the site's origin: the page names that host as its own, or the file ships."""
     address = address_of(url)
     if address is None:
         return False
@@ -96,6 +96,6 @@ def may_be_own(url: str, own_hosts: frozenset[str], site: BuildSite) -> bool:
 
 
 def prefix_of(url: str, path: str) -> str:
-    """What stands before a file's path in its URL on an asset host."""
+    """Return what stands before a file's path in its URL on an asset host."""
     whole = url.partition("#")[0].partition("?")[0]
     return whole.removesuffix(path) if address_of(url) and whole.endswith(path) else ""

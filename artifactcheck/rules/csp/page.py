@@ -27,14 +27,14 @@ def _own_hosts(tags: list[Tag]) -> Iterator[str]:
 
 
 def _vouches(document: Document, tags: list[Tag]) -> bool:
-    """Whether a preload or an import map may give a module its nonce or its `integrity`."""
+    """True if a preload or an import map may give a module its nonce or its `integrity`."""
     if any(tag.name == "link" and {"nonce", "integrity"} & tag.attributes.keys() for tag in tags):
         return True
     return any(part.language == "importmap" and b'"integrity"' in part.text for part in document.parts)
 
 
 def _why_load_is_unsure(tag: Tag, link: Link, neighbours: list[Tag]) -> str:
-    """`neighbours` are the tags before and after it."""
+    """Return why a browser may not make this load, or "". `neighbours` are the tags before and after."""
     attributes = tag.attributes
     if tag.name == "link":
         relations = attributes.get("rel", "").lower().split()
@@ -52,6 +52,8 @@ def _why_load_is_unsure(tag: Tag, link: Link, neighbours: list[Tag]) -> str:
 
 
 class PageJudge:
+    """Judges one page. `blocked` is what its policies refuse, and `entries` the files and code that they allow."""
+
     def __init__(self, document: Document, site: BuildSite, sent: PoliciesInEffect) -> None:
         assert document.page
         self._document, self._site = document, site
@@ -68,7 +70,7 @@ class PageJudge:
         self._read(document, sent, None, "")
 
     def _read(self, document: Document, in_effect: PoliciesInEffect, frame: Span | None, outer_reason: str) -> None:
-        """`frame` is where `document` stands in the page, if it is a `srcdoc`, which inherits the policies."""
+        """Judge each tag. For a `srcdoc`, which inherits the policies, `frame` is its place in the page."""
         assert document.page
         tags = document.page.tags
         metas = {meta.span[0]: meta.policies for meta in metas_in(document) if meta.is_in_head}
@@ -93,7 +95,7 @@ class PageJudge:
                     self._read(inner, in_effect, (start + code.start, start + code.end), unchecked_reason)
 
     def _judge_inline(self, inline: Inline, in_effect: PoliciesInEffect) -> bool:
-        """Notes it if it is blocked, and says whether it may run."""
+        """Record the code if it is blocked, and return True if it may run."""
         refusal = in_effect.refusal(partial(refusal_of_inline, inline=inline))
         if refusal is None:
             return True
@@ -148,18 +150,18 @@ class PageJudge:
 
 
 def _leads_on(tag: Tag, destination: str) -> bool:
-    """Whether the browser goes on to load what the file asks for. It does not for a preload."""
+    """True if the browser goes on to load what the file asks for. It does not for a preload."""
     is_preload = tag.name == "link" and "stylesheet" not in tag.attributes.get("rel", "").lower()
     return destination == "manifest" or (destination in ("script", "style") and not is_preload)
 
 
 def _is_entry_of_a_loader(tag: Tag) -> bool:
-    """Astro's islands and Vite's legacy entry name a script that other code loads."""
+    """True for Astro's islands and Vite's legacy entry, which name a script that other code loads."""
     return tag.name == "astro-island" or (tag.name == "script" and "data-src" in tag.attributes)
 
 
 def _left_to_server(policy: Policy) -> Policy:
-    """A server that sends a nonce for a page with none puts it into the tags too."""
+    """Mark a header's nonces as filled in by the server, which puts them into the page's tags too."""
     return policy.with_nonces_left_to_server() if policy.delivery == "header" else policy
 
 

@@ -59,16 +59,16 @@ class Policy(NamedTuple):
     delivery: Delivery
 
     def first_of(self, *names: str) -> Directive | None:
-        """Of a directive that is given twice, the first counts."""
+        """Return the first of these directives that the policy has. Of one that is given twice, the first counts."""
         return next((each for name in names for each in self.directives if each.name == name), None)
 
     @property
     def is_template(self) -> bool:
-        """Whether a server fills in whole directives."""
+        """True if a server fills in whole directives."""
         return any(_PLACEHOLDER.search(directive.name.upper()) for directive in self.directives)
 
     def takes_nonce(self, directive: Directive, nonce: str) -> bool:
-        """A server makes a new nonce for each response, so that of `header` stands for any that a tag has."""
+        """True if the directive allows the nonce. One in `header` stands for any: each response has a new one."""
         return nonce in directive.nonces or bool(nonce and directive.nonces and self.delivery == "header")
 
     def with_nonces_left_to_server(self) -> Self:
@@ -76,7 +76,7 @@ class Policy(NamedTuple):
         return self._replace(directives=tuple(directives))
 
     def for_loads_of(self, nonce: str) -> Self:
-        """As it governs what an element with `nonce` goes on to load.
+        """Return the policy as it applies to what an element with `nonce` goes on to load.
 
         The values of hashes and nonces no longer matter there, so pages that differ only in those get equal policies.
         """
@@ -109,7 +109,7 @@ def _directive(name: str, words: list[str]) -> Directive:
 
 @lru_cache(maxsize=64)
 def policies_in(text: str, delivery: Delivery) -> tuple[Policy, ...]:
-    """A comma separates policies, each of which must allow a load."""
+    """Parse the policies in a header's value. A comma separates them, and each must allow a load."""
     policies = []
     for written in text.split(","):
         lines = filter(None, map(_WORD.findall, written.split(";")))

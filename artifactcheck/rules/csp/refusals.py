@@ -44,7 +44,7 @@ _FILLED_IN = "a server may fill the policy in"
 
 
 class Request(NamedTuple):
-    """`by` is what makes it: a tag, a static `import`, an `import()`, other code, or a style sheet."""
+    """One load. `by` is what makes it: a tag, a static `import`, an `import()`, other code, or a style sheet."""
 
     destination: str  # a key of DIRECTIVES
     url: str  # a path, for the page's own origin
@@ -74,7 +74,7 @@ def hash_of(text: bytes, algorithm: str = "sha256") -> str:
 
 
 def is_strict_dynamic(directive: Directive, governed: str) -> bool:
-    """The keyword means nothing for a style or an image, even in `default-src`."""
+    """True if `'strict-dynamic'` applies. It means nothing for a style or an image, even in `default-src`."""
     return "strict-dynamic" in directive.keywords and "script-src" in DIRECTIVES[governed]
 
 

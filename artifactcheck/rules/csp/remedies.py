@@ -9,7 +9,7 @@ from artifactcheck.site.build_site import BuildSite
 
 
 def needs_trust(blocked: Blocked) -> bool:
-    """Whether no host can let the load in."""
+    """True if `'strict-dynamic'` applies, so allowing the host would not help."""
     return isinstance(blocked.what, Request) and is_strict_dynamic(blocked.refusal.directive, blocked.what.destination)
 
 

@@ -12,7 +12,7 @@ _ANY_HOST = HostSource("", "*", "", "")
 
 
 def scheme_of(url: str) -> str:
-    """`url` is absolute, or starts with a slash."""
+    """Return the scheme of a URL that is absolute, or starts with a slash."""
     return "https" if url.startswith(("/", "\\")) else url.partition(":")[0].lower()
 
 
@@ -41,7 +41,7 @@ def _host_covers(source: HostSource, scheme: str, address: Address) -> bool:
 
 
 def covers_url(directive: Directive, url: str) -> bool:
-    """A URL on the page's own origin is given as its path."""
+    """True if the directive allows the URL. One on the page's own origin is given as its path."""
     scheme, address = scheme_of(url), address_of(url)
     if any(_scheme_covers(listed, scheme) for listed in directive.schemes):
         return True
@@ -55,7 +55,7 @@ def covers_url(directive: Directive, url: str) -> bool:
 
 
 def may_name_own_host(directive: Directive, path: str) -> bool:
-    """Whether a host source would cover a local file, if the site were served from that host. None is, from a CDN."""
+    """True if a listed host, other than a CDN, would cover this local file if it served the site."""
     return any(
         _scheme_covers(source.scheme or "https", "https")
         and _path_covers(source.path, path)
@@ -65,7 +65,7 @@ def may_name_own_host(directive: Directive, path: str) -> bool:
 
 
 def source_for(url: str) -> str:
-    """The narrowest usual source that covers `url`."""
+    """Return the narrowest usual source that covers `url`."""
     if address := address_of(url):
         port = f":{address.port}" if address.port else ""
         return f"{scheme_of(url)}://{address.host}{port}"

@@ -30,7 +30,7 @@ _RULE_UNUSED = "its CSS rule may not be used"
 
 
 class Walk:
-    """Each file is visited once for each context. Whether a load surely happens is asked only when it is refused."""
+    """Visits each file once for each context. Only for a refused load does it ask whether that surely happens."""
 
     def __init__(self, graph: LoadGraph, file_loads: Mapping[str, FileLoads]) -> None:
         self._graph, self._file_loads = graph, file_loads
@@ -107,7 +107,7 @@ class Walk:
                 self._waiting[inner].append((file, None))
 
     def _context_inside(self, file: str, request: Request, context: Context, unchecked_reason: str) -> Context | None:
-        """For the loads of a file that was let in. None if it makes none."""
+        """Return the context for the loads of an allowed file, or None if it makes none."""
         if request.destination in _OWN_POLICY:
             return Context(sent_with(file, self._graph.site), unchecked_reason, context.own_hosts, in_worker=True)
         if request.destination not in ("script", "style") or type_of(file) == "html":
@@ -141,7 +141,7 @@ class Walk:
         return request._replace(by="sheet") if referrer_type == "css" or is_at_import else request
 
     def _why_it_may_not_load(self, path: str, link: Link, request: Request, file: str, context: Context) -> str:
-        """Why a refused load may never be tried."""
+        """Return why a refused load may never be tried."""
         if link.unchecked_reason or (has_placeholder(request.url) and not is_data(request.url)):
             return "its URL is not certain"
         if context.prefix and not link.url and request.by == "code":
@@ -158,14 +158,14 @@ class Walk:
         return "" if runs_at_once(part, link.evidence[0] - part.start) else _MAY_NOT_RUN
 
     def _inlined_images(self, path: str, refusal: Refusal) -> Iterator[Blocked]:
-        """A bundler turns a small image that a script imports into a string."""
+        """Yield the `data:` images in a script. A bundler turns a small imported image into such a string."""
         if type_of(path) == "js" and path in self._graph.nodes:
             for start, end in _INLINED_IMAGE.spans(self._open(path).text):
                 yield Blocked(path, (start + 1, end), _DATA_IMAGE, refusal, _MAY_NOT_RUN)
 
 
 def _mapped_urls(graph: LoadGraph) -> dict[str, str]:
-    """The URL of each module name on which all of the build's import maps agree."""
+    """Return the URL of each module name on which all of the build's import maps agree."""
     urls: dict[str, set[str]] = defaultdict(set)
     for node in graph.nodes.values():
         if node.import_map:

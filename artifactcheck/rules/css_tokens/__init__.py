@@ -58,7 +58,7 @@ class CssTokens(Rule[int]):
 
     @cached_property
     def _strays(self) -> dict[str, _Stray | None]:
-        """For each spelling seen so far; None for a token."""
+        """Return the cache of results, by a colour's text. None stands for a token."""
         return {}
 
     def _as_stray(self, colour: Color) -> _Stray | None:
@@ -82,7 +82,7 @@ class CssTokens(Rule[int]):
                 yield Problem(stray.hex, message, advice, (each.start, each.end))
 
     def extract(self, document: Document, build: Build) -> int:
-        """How many colours were compared."""
+        """Return how many colours were compared."""
         return sum(each.colour is not None for each in _declared_colours(document))
 
     def conclude(self, facts: Mapping[str, int], build: Build) -> Conclusions:

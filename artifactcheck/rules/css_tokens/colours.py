@@ -47,7 +47,7 @@ def _colour(text: str) -> "Color | None":
 
 
 def _function_colour(token: Any, arguments: list[Any]) -> "Color | None":
-    """Alpha counts only if it is a plain number: Tailwind writes `rgb(1 2 3 / var(--opacity))`."""
+    """Return a colour function's value, ignoring an alpha that is no number: `rgb(1 2 3 / var(--opacity))`."""
     values = [argument for argument in arguments if argument.type != "literal"]
     channels = 4 if token.lower_name == "color" else 3
     if any(children(value) for value in values[:channels]):
@@ -69,7 +69,7 @@ def colours_in(sheet: Sheet) -> Iterator[DeclaredColour]:
 
 
 def _is_declaration(tokens: list[Any]) -> bool:
-    """Internet Explorer's `filter: progid:…` is none."""
+    """True for `name: value`, except Internet Explorer's `filter: progid:…`."""
     if len(tokens) < 3 or tokens[0].type != "ident" or tokens[1] != ":":
         return False
     return getattr(tokens[2], "value", "") != "progid"
@@ -82,7 +82,7 @@ def _takes_colour_names(name: str, value: list[Any]) -> bool:
 
 
 def _colours_among(value: list[Any], names_count: bool) -> Iterator[tuple[Any, "Color | None", str]]:
-    """Each token that is a colour, with its value and its text."""
+    """Yield each token that is a colour, with its value and its text."""
     waiting = [(token, names_count) for token in reversed(value)]
     while waiting:
         token, names_count = waiting.pop()

@@ -1,4 +1,4 @@
-"""A set of colours, and whether another is one of them in some tool's spelling."""
+"""A set of colours, and whether another is one of them, however a tool has rewritten it."""
 
 import math
 from collections import defaultdict
@@ -38,7 +38,7 @@ class Token:
 
     @cached_property
     def _overflowing(self) -> list[Color]:
-        """The token in each gamut that is too small for it."""
+        """Return the token in each gamut that is too small for it."""
         return [self._colour.convert(gamut) for gamut in ("srgb", "display-p3") if not self._colour.in_gamut(gamut)]
 
     @cached_property
@@ -47,7 +47,7 @@ class Token:
 
     @cached_property
     def _desaturated(self) -> list[_Shade]:
-        """Tools lower the chroma until clipping is hardly noticeable, and each stops at its own point."""
+        """Return the token with its chroma lowered to fit each gamut, in steps: each tool stops at its own point."""
         stops = [_NOTICEABLE * step / 4 for step in range(5)]
         fitted = (each.clone().fit(method="oklch-chroma", jnd=stop) for each in self._overflowing for stop in stops)
         return list(map(_Shade.of, fitted))
@@ -62,7 +62,7 @@ class Token:
         return shade.is_perceptual and math.dist(self.shade.oklab, shade.oklab) <= _ROUNDED_DIGITS
 
     def falls_back_to(self, shade: _Shade) -> bool:
-        """Whether `shade` is what a tool writes for screens that cannot show the token."""
+        """True if `shade` is what a tool writes for screens that cannot show the token."""
         as_light = abs(self.shade.oklab[0] - shade.oklab[0]) <= _NOTICEABLE + _FALLBACK
         fallbacks = self._clipped + self._desaturated if as_light else self._clipped
         return any(math.dist(fallback.oklab, shade.oklab) <= _FALLBACK for fallback in fallbacks)
@@ -81,7 +81,7 @@ class _Grid:
         return tuple(math.floor(max(-_FAR, min(_FAR, each)) / self._cell) for each in point)
 
     def around(self, point: Sequence[float]) -> Iterator[Token]:
-        """At least all within one cell's width."""
+        """Yield every token within one cell's width of the point, and perhaps others."""
         for cell in product(*((each - 1, each, each + 1) for each in self._cell_of(point))):
             yield from self._tokens.get(cell, ())
 
@@ -102,7 +102,7 @@ class Palette:
         return _Grid(_FALLBACK, ((shade.oklab, token) for token in self._wide for shade in token.fallbacks))
 
     def nearest_to_stray(self, colour: Color) -> Token | None:
-        """None if the colour is a token."""
+        """Return the nearest token, or None if the colour is a token."""
         shade = _Shade.of(colour)
         near = list(self._by_oklab.around(shade.oklab))
         if any(token.equals(shade) for token in (*self._by_rgb.around(shade.rgb), *near)):

@@ -44,7 +44,7 @@ def _problem(variable: Variable, span: Span) -> Problem:
 
 
 class _Cover:
-    """Stretches of a text, which may overlap."""
+    """A set of spans, which may overlap."""
 
     def __init__(self, spans: list[Span]) -> None:
         self._starts = sorted(start for start, _ in spans)
@@ -108,7 +108,7 @@ class Env(Rule[None]):
 
     @cached_property
     def _sought(self) -> dict[str, list[Variable]]:
-        """Each value, with the variables that have it."""
+        """Map each value to look for to the variables that have it."""
         wanted: dict[str, list[Variable]] = {}
         for variable in self._forbidden:
             for value in filter(is_telling, variable.values):
@@ -121,7 +121,7 @@ class Env(Rule[None]):
 
     @cached_property
     def _excuses(self) -> Searches:
-        """For the allowed values that hold a forbidden one."""
+        """Return searches for the allowed values that contain a forbidden one."""
         wider = [allowed for allowed in self._allowed if any(value in allowed for value in self._sought)]
         return Searches([value_pattern(value) for value in sorted(wider)])
 

@@ -30,7 +30,7 @@ _LONGEST = 20_000  # characters in a value
 
 
 def _quoted_end(text: str, start: int) -> int | None:
-    """A quoted value may span lines. It ends at the last quote that ends a line, up to the first unescaped one."""
+    """Return where a quoted value ends: at the last quote that ends a line, up to the first unescaped one."""
     quote, position, end = text[start], start, None
     while (position := text.find(quote, position + 1)) > 0:
         if _NOTHING_MORE.match(text, position + 1):
@@ -46,7 +46,10 @@ def _unquoted(value: str) -> str:
 
 
 def read_dotenv(text: str) -> dict[str, str]:
-    """Each variable's last value, with its references as written. A line that is no assignment is passed over."""
+    """Return each variable's last value, with its references as written.
+
+    A line that is no assignment is passed over.
+    """
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     values, position = {}, 0
     while position < len(text):
@@ -61,7 +64,7 @@ def read_dotenv(text: str) -> dict[str, str]:
 
 
 def _expanded(value: str, pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], str]) -> str:
-    """Raises ValueError if the value grows past the limit."""
+    """Expand the references in a value. Raise ValueError if it grows past the limit."""
     for _ in range(_DEEPEST):
         pieces, size, position = [], 0, 0
         for reference in pattern.finditer(value):
@@ -76,7 +79,7 @@ def _expanded(value: str, pattern: re.Pattern[str], replacement: Callable[[re.Ma
 
 
 def as_vite_expands(values: Mapping[str, str], outside: Mapping[str, str]) -> dict[str, str]:
-    """A reference sees the lines above it, and then `outside`."""
+    """Expand `$NAME` as Vite does: from the lines above it, and then from `outside`."""
     done: dict[str, str] = {}
 
     def replacement(reference: re.Match[str]) -> str:
@@ -92,7 +95,7 @@ def as_vite_expands(values: Mapping[str, str], outside: Mapping[str, str]) -> di
 
 
 def as_next_expands(values: Mapping[str, str], outside: Mapping[str, str]) -> dict[str, str]:
-    """A reference sees the whole file, and then `outside`; but its default, if it has one, beats the file."""
+    """Expand `$NAME` as Next does: from its default if it has one, then the whole file, then `outside`."""
     done = dict(values)
 
     def replacement(reference: re.Match[str]) -> str:

@@ -30,12 +30,12 @@ class Variable(NamedTuple):
 
 
 def is_telling(value: str) -> bool:
-    """Whether a build would not hold it by chance."""
+    """True if the value is long and rare enough that a build would not hold it by chance."""
     return len(value) >= SHORTEST_VALUE and value not in _MODES
 
 
 def dotenv_variables(files: Sequence[DotenvFile], others: Sequence[DotenvFile] = ()) -> Iterator[Variable]:
-    """A `$NAME` that its own file lacks comes from `files`, the last first, then from `others` and the environment."""
+    """Yield each file's variables. A `$NAME` it lacks comes from `files`, last first, `others` or the environment."""
     written = {file: read_dotenv(file[1].decode()) for file in (*others, *files)}
     for file in files:
         file_name, _ = file
@@ -58,13 +58,14 @@ def environment_variables(globs: Sequence[str]) -> Iterator[Variable]:
 
 
 def _distinct(values: Sequence[str]) -> tuple[str, ...]:
-    """A byte of the environment that is not UTF-8 is read as a build's would be."""
+    """Return the distinct non-empty values. A byte that is not UTF-8 is read as it would be in a build."""
     texts = (value.encode(errors="surrogateescape").decode(errors="replace").strip() for value in values)
     return tuple(dict.fromkeys(filter(None, texts)))
 
 
 @cache
 def _encodings(char: str) -> str:
+    """Return a pattern for the character, plain or in any escaping of URLs, JS, CSS or HTML."""
     if char.isascii() and char.isalnum():
         return char
     code, units = ord(char), char.encode("utf-16-be").hex(" ", 2).split()
@@ -85,10 +86,11 @@ def _encodings(char: str) -> str:
 
 
 def _in_base64(raw: bytes, shift: int) -> str:
-    """The digits that depend on `raw` alone, when it follows `shift` bytes of a group of three."""
+    """Return the digits that depend on `raw` alone, when it follows `shift` bytes of a group of three."""
     digits = b64encode(bytes(shift) + raw).decode()[(shift * 8 + 5) // 6 : (shift + len(raw)) * 8 // 6]
     return "".join(_BASE64_SIGNS.get(digit, digit) for digit in digits)
 
 
 def value_pattern(value: str) -> str:
+    """Return an RE2 pattern for the value: plain, escaped or in base64."""
     return "|".join(["".join(map(_encodings, value)), *(_in_base64(value.encode(), shift) for shift in range(3))])

@@ -149,7 +149,7 @@ class Hosts(Rule[set[str]]):
                 yield self._problem(link, f"the page {visit.page}")._replace(observation=request)
 
     def extract(self, document: Document, build: Build) -> set[str]:
-        """The hosts that pass only through `allow`."""
+        """Return the hosts that pass only through `allow`."""
         if not self.allow:
             return set()
         passing = set()

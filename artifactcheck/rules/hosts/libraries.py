@@ -24,6 +24,7 @@ class LibraryUrl(NamedTuple):
     remedy: str = ""
 
     def stands_at(self, text: bytes, offset: int) -> bool:
+        """True if one of the library's markers is within `reach` of the offset, ignoring spaces and quotes."""
         width = _MOST_RESPELT * self.reach
         before = text[max(0, offset - width) : offset].translate(None, _RESPELT)[-self.reach :]
         around = before + text[offset : offset + width].translate(None, _RESPELT)[: self.reach]
@@ -47,7 +48,7 @@ def _by_subject() -> tuple[Wildcards, list[LibraryUrl]]:
 
 
 def library_of(link: Link, document: Document) -> LibraryUrl | None:
-    """Both the URL and a marker beside it must be the library's. A page's tag is always the app's own."""
+    """Return the known library whose URL this is, if one of its markers is near. A page's tag is the app's own."""
     start = link.evidence[0]
     part = document.part_at(start)
     if part is None or part.language != "js":

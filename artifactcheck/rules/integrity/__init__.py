@@ -14,7 +14,7 @@ _NOT_LOADED = "that looks broken, but that nothing is seen to load"
 
 
 class FileFacts(NamedTuple):
-    """Of one file: what only the whole build can judge."""
+    """What `conclude` needs to know of one file."""
 
     if_loaded: list[Problem]  # no fault in a source file that ships beside what was made of it
     script: scripts.Shape | None = None

@@ -1,4 +1,4 @@
-"""What can stand in the place of any file: a pointer, a server's error, or a packed copy of something else."""
+"""Finds wrong content in any file: a Git LFS pointer, a server's error, or an outdated compressed copy."""
 
 import hashlib
 import re
@@ -27,7 +27,7 @@ _FETCH_AGAIN = "a download saved an error page: fetch it again"
 
 
 def original_of(document: Document, site: BuildSite) -> str | None:
-    """The shipped file of which this is a `.gz` or `.br` copy."""
+    """Return the shipped file of which this is a `.gz` or `.br` copy."""
     plain = document.path.rpartition(".")[0]
     return plain if extension_of(document.path) in ("gz", "br") and plain in site.files.sizes else None
 

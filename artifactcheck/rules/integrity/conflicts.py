@@ -14,7 +14,7 @@ _LONGEST_VALUE = 5000
 
 @shared
 def first_in(document: Document) -> Problem | None:
-    """All three markers must stand in their order, each on a line of its own."""
+    """Return the first merge conflict. All three markers must stand in order, each on a line of its own."""
     if _OURS not in document.text:
         return None
     opening, is_divided = None, False
@@ -44,6 +44,6 @@ def _is_quoted(document: Document, offset: int) -> bool:
 
 
 def _is_in_attribute(text: bytes, offset: int) -> bool:
-    """As in the `data-code="…"` of a sample's copy button."""
+    """True if the offset is in an attribute's value, as in the `data-code="…"` of a sample's copy button."""
     quote = text.rfind(b'"', max(0, offset - _LONGEST_VALUE), offset)
     return quote > 0 and text.endswith(b"=", 0, quote)

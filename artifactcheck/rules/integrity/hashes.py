@@ -1,4 +1,4 @@
-"""The `integrity` hashes of a page, held to the hashes that a file may have when a browser receives it."""
+"""Compares a page's `integrity` hashes with the files that a browser receives."""
 
 import hashlib
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ _URL_LIKE = lazy_regex(r"(?i)\.{0,2}/|https?:")  # /a.js, ../a.js, https://…; 
 
 
 def digests_of(path: str, algorithm: str, site: BuildSite) -> Iterator[bytes]:
-    """Of its bytes, and then, if it ships packed, of what they unpack to."""
+    """Yield the digest of the file's bytes and then, if it ships compressed, of what they decompress to."""
     yield site.digest_of(path, algorithm)
     with suppress(LimitError):
         content, encoding = unpacked(site.open(path).raw)

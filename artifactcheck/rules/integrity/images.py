@@ -1,4 +1,4 @@
-"""An image that went through a step which was made for text."""
+"""Finds images that were damaged by being copied as text."""
 
 import codecs
 import re
@@ -48,7 +48,7 @@ def copied_as_text(image: Document) -> Iterator[Problem]:
 
 
 def _was_decoded(image: Document) -> bool:
-    """Compressed pixels are never UTF-8 throughout. An image of a few bytes may be, but has no U+FFFD."""
+    """True if the image is valid UTF-8 with a U+FFFD in it, which only decoding it as text can cause."""
     decoder, has_replacement = codecs.getincrementaldecoder("utf-8")(), False
     try:
         for block in image.blocks():

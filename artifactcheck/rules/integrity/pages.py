@@ -1,4 +1,4 @@
-"""How a page runs its scripts, held to what those scripts are."""
+"""Finds pages that run a module as a classic script, or whose only scripts are empty."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -39,7 +39,7 @@ class _ScriptTag(NamedTuple):
 
 @shared
 def _script_tags(document: Document) -> list[_ScriptTag]:
-    """Those that a browser runs."""
+    """Return the `<script>` tags that a browser runs."""
     page = document.page
     if page is None:
         return []
@@ -89,7 +89,7 @@ def modules_run_as_classic(pages: Mapping[str, Scripts], shapes: Mapping[str, Sh
 
 
 def empty_entries(pages: Mapping[str, Scripts], shapes: Mapping[str, Shape], site: BuildSite) -> Diagnostics:
-    """An entry that imports only styles is empty too, so a page that shows something without it is no fault."""
+    """Report empty scripts that leave a page blank. With other content it is a note: they may import only styles."""
     blank = {path for path, shape in shapes.items() if shape.is_blank}
     needed_by: dict[str, str | None] = {}  # for each empty entry, the first page that is blank without it
     for page, scripts in pages.items():

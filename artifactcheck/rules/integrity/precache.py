@@ -1,4 +1,4 @@
-"""The hashes by which a service worker knows the files that it caches."""
+"""Compares the hashes in a service worker's precache list with the files."""
 
 from artifactcheck.graph.bundlers import angular, bundlers_by_part, workbox
 from artifactcheck.graph.resolver import base_url_of, resolve
@@ -30,7 +30,7 @@ def _fits(path: str, algorithm: str, listed: str, site: BuildSite) -> bool:
 
 
 def _of_workbox(worker: Document, site: BuildSite) -> Diagnostics:
-    """A revision may be any string. Only where one is its file's MD5 are the others taken to be meant so."""
+    """Report outdated revisions. One may be any string, so they count only if one is its file's MD5."""
     outdated, has_match = [], False
     for link, revision in workbox.precache_list(worker.parts[0]):
         # Not as a page: the revision of a route may be that of its templates.

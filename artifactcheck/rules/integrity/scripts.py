@@ -1,4 +1,4 @@
-"""What a script shows by itself: that it was cut short, that it is empty, or that it is a module."""
+"""What a script shows by itself: that it is cut short, empty, a module or uncompiled TypeScript."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -37,7 +37,7 @@ def shape_of(document: Document) -> Shape:
 
 
 def may_be_fragment(document: Document) -> bool:
-    """A library's `intro.js` stops at the end of a line, which a broken transfer seldom does."""
+    """True if the script ends with a newline. A library's `intro.js` does, and a broken transfer seldom does."""
     return document.text.endswith(b"\n")
 
 
@@ -53,7 +53,7 @@ def cut_short(document: Document) -> Iterator[Problem]:
 
 
 def uncompiled(document: Document, site: BuildSite) -> Iterator[Problem]:
-    """`.ts` is also a video format, whose bytes are no text."""
+    """Report TypeScript that is loaded as it stands. A `.ts` with binary content is a video, and passes."""
     for inlined in data_urls(document):
         if inlined.media_type in _TYPESCRIPT_TYPES and inlined.content and b"\0" not in inlined.content:
             message = "uncompiled TypeScript is inlined as a data: URL"

@@ -1,4 +1,4 @@
-"""What a browser drops from a style sheet without a word."""
+"""Finds what a browser silently drops from a style sheet."""
 
 import re
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ _STRIP_IT = "save the source without a byte order mark; Sass writes one unless i
 
 
 def faults_in(document: Document, site: BuildSite) -> Iterator[Problem]:
-    """In a sheet, or in the `<style>` elements of a page."""
+    """Yield the faults of a sheet, or of a page's `<style>` elements."""
     if not any(document.spans(_HINT)):
         return
     for part in _sheets_of(document):
@@ -50,7 +50,7 @@ def faults_in(document: Document, site: BuildSite) -> Iterator[Problem]:
 
 
 def _sheets_of(document: Document) -> Iterator[Part]:
-    """A `<style>` of another type, such as `text/tailwindcss`, is for a script to compile."""
+    """Yield the file's CSS. A `<style>` of another type, such as `text/tailwindcss`, is for a script to compile."""
     if document.page is None:
         yield from document.parts
         return
@@ -61,7 +61,7 @@ def _sheets_of(document: Document) -> Iterator[Part]:
 
 
 def _faults(sheet: Sheet, folder: str, site: BuildSite) -> Iterator[tuple[str, str, Span]]:
-    """Each as its message, its remedy and its place."""
+    """Yield each fault's message, remedy and span."""
     text, imports = sheet.text, _Imports(sheet.text)
     last_hint = max((start for start, _ in _HINT.spans(text)), default=-1)
     last_block = text.rfind(b"{")
@@ -93,7 +93,7 @@ def _tailwind_directive(text: bytes, head: Head, folder: str, site: BuildSite) -
 
 
 class _Imports:
-    """Takes a sheet's heads in order, and knows when the place for imports has certainly ended."""
+    """Reads a sheet's selectors and at-rules in order, and tells which `@import` certainly comes too late."""
 
     def __init__(self, text: bytes) -> None:
         self._text = text

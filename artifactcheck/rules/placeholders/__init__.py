@@ -51,7 +51,7 @@ def _set_it(name: str) -> str:
 
 
 def _without_real_folders(found: Iterator[Unfilled], site: BuildSite) -> Iterator[Unfilled]:
-    """A URL may start with `undefined/` in a build that has such a folder."""
+    """Drop the URLs that start with `undefined/` if the build has such a folder."""
     has_folder = None  # looked up only when it matters
     for each in found:
         is_path = each.text.startswith(NO_VALUE)

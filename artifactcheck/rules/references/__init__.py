@@ -91,7 +91,7 @@ class References(Rule[int]):
                 yield Unchecked("URL", f"that only a server could answer: {request.url.partition('?')[0]}")
 
     def extract(self, document: Document, build: Build) -> int:
-        """How many of its `<a href>` links name a file."""
+        """Return how many of its `<a href>` links name a file."""
         return _anchors(document, build.site).found if self.links else 0
 
     def conclude(self, facts: Mapping[str, int], build: Build) -> Conclusions:

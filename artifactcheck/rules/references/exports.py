@@ -12,7 +12,7 @@ _MOST_STARS = 200  # past this many files behind `export *`, a name is taken to 
 
 
 def missing_exports(graph: LoadGraph) -> Iterator[tuple[str, NamedImport]]:
-    """Each with the importing file, and with only the names that are missing."""
+    """Yield each importing file with its import, cut down to the names that are missing."""
     maps = (node.import_map for node in graph.nodes.values() if node.import_map)
     if any(each.specifier.startswith((".", "/")) for import_map in maps for each in import_map.mappings or ()):
         return  # a map replaces URLs, so another file may answer

@@ -107,7 +107,7 @@ class Symbols(MarkerRule[_MapReading | None]):
 
     @cached_property
     def _readings(self) -> dict[tuple[Path, str], _MapReading]:
-        """Many scripts may share one map."""
+        """Return the cache of results by map, since many scripts may share one."""
         return {}
 
     def _reading(self, path: str, source_map: SourceMap | None) -> _MapReading:
@@ -141,7 +141,7 @@ class Symbols(MarkerRule[_MapReading | None]):
     def _other_maps(
         self, facts: Mapping[str, _MapReading | None], build: Build
     ) -> Iterator[tuple[str, _MapReading | None]]:
-        """Hidden source maps may lie anywhere, with no link to them. Style sheets' count unless `files` is set."""
+        """Yield the maps that no script links, and those of style sheets unless `files` is set."""
         files = build.files
         read = {reading.path for reading in facts.values() if reading}
         for path in files.sizes:

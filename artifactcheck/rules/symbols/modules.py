@@ -1,4 +1,4 @@
-"""Patterns for the sources of a source map, which each bundler spells from another starting point."""
+"""Patterns for the sources of a source map, whose paths start at another folder in each bundler."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ _ABSOLUTE = lazy_regex(r"[/\\]|[A-Za-z]:[/\\]|file:")  # /home/a, C:\a or file:/
 
 
 def _from_the_project(pattern: str) -> str:
-    """A module's name has no `webpack://app/` and no `../`, so neither has its pattern."""
+    """Strip `webpack://app/` and `../` from a pattern, as from a module's name, and turn `@/` into `src/`."""
     written = pattern.removeprefix("!")
     prefix = BUNDLER_PREFIX.match(written)
     path = written[prefix.end() :] if prefix else written
@@ -30,7 +30,7 @@ def _from_the_project(pattern: str) -> str:
 
 
 def _names(source: str, is_absolute: bool, roots: set[str]) -> Iterator[str]:
-    """The source from each folder that a pattern may start at. A package's own `src/` is not the project's."""
+    """Yield the source's path from each folder that a pattern may start at. A package's `src/` is not the app's."""
     yield source
     own, packages, inside = source.partition(_PACKAGES)
     if packages:
@@ -49,7 +49,7 @@ class ModulePatterns:
         self._patterns = Patterns(map(_from_the_project, patterns))
 
     def matches_in(self, source_map: SourceMap) -> Iterator[tuple[Origin, str]]:
-        """Each module that is selected, with its pattern."""
+        """Yield each module that is selected, with its pattern."""
         modules = source_map.modules_by_source
         roots = {module.source.partition(_PACKAGES)[0] for module in modules.values() if module.package} - {""}
         for spelling, module in modules.items():

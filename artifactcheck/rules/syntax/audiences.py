@@ -23,7 +23,7 @@ class Audience(NamedTuple):
     lacking: tuple[str, ...] = ()
 
     def oldest(self, browser: Browser) -> Browser | None:
-        """The first version, from the given one on, that belongs to it."""
+        """Return the first version, from the given one on, that belongs to it."""
         version = max(browser.version, browser.first_with(*self.having))
         end = browser.first_with(*self.lacking) if self.lacking else NEVER
         return browser._replace(version=version) if version < end else None
@@ -65,7 +65,7 @@ def _tested_by(part: Part) -> Iterator[str]:
 
 
 def gated_elements(document: Document) -> list[Element]:
-    """The page's modules and `nomodule` scripts, in order.
+    """Return the page's modules and `nomodule` scripts, in order.
 
     Without a `nomodule` script, the modules are all that an old browser could get, so they are meant for everyone.
     """
@@ -92,6 +92,8 @@ def gated_elements(document: Document) -> list[Element]:
 
 
 class Use(NamedTuple):
+    """One use of a syntax feature in a script."""
+
     name: str
     mdn: str
     is_regex: bool
@@ -110,7 +112,7 @@ def element_at(elements: list[Element], offset: int) -> Element | None:
 
 
 def uses_in(document: Document, elements: list[Element], browsers: tuple[Browser, ...]) -> Iterator[Use]:
-    """Only of what one of the `browsers` lacks."""
+    """Yield each use of a feature that one of the `browsers` lacks."""
     for part in document.parts:
         if part.language != "js":
             continue

@@ -50,7 +50,7 @@ def written(version: Version) -> str:
 
 
 class Browser(NamedTuple):
-    """That version, and every later one."""
+    """A browser, from this version on."""
 
     name: str
     version: Version
@@ -67,7 +67,7 @@ class Browser(NamedTuple):
         return self.version[0] > version_of(table()["browsers"][self.name]["newest"])[0]
 
     def first_with(self, *features: str) -> Version:
-        """The first version that has them all."""
+        """Return the first version that has them all."""
         firsts = (table()["features"][feature].get(self.name) for feature in features)
         return max((version_of(first) if first else NEVER for first in firsts), default=(0, 0, 0))
 
@@ -76,7 +76,7 @@ class Browser(NamedTuple):
 
 
 def browser_of(name: str, version: str) -> Browser:
-    """Raises ValueError with the cause."""
+    """Return the browser with this name and version, or raise ValueError with the cause."""
     known = table()["browsers"]
     aliases = _ALIASES | {known[each]["mdn"]: each for each in known}
     canonical = aliases.get(name.lower(), name.lower())
@@ -93,7 +93,7 @@ def browser_of(name: str, version: str) -> Browser:
 
 
 def browsers_in(listing: str) -> Iterator[Browser]:
-    """From the lines that browserslist prints, such as `ios_saf 15.2-15.3`. Raises ValueError with the cause."""
+    """Yield the browsers in browserslist's output, such as `ios_saf 15.2-15.3`, or raise ValueError."""
     for number, line in enumerate(listing.splitlines(), 1):
         words = line.partition("#")[0].split()
         if not words:
@@ -107,5 +107,5 @@ def browsers_in(listing: str) -> Iterator[Browser]:
 
 
 def oldest_of(browsers: Iterable[Browser]) -> list[Browser]:
-    """One version of each browser."""
+    """Return the oldest version of each browser."""
     return sorted({browser.name: browser for browser in sorted(browsers, reverse=True)}.values())

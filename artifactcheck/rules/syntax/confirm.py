@@ -28,7 +28,7 @@ def flags_of(literal: bytes) -> str:
 
 
 def traits_of(literal: bytes) -> set[Trait]:
-    """An escape or a character class makes plain text of a look-alike: `/\\(?<=/`, `/[(?<=]/`."""
+    """Return the features that a regex literal uses. What is escaped or in a class, as in `/[(?<=]/`, is none."""
     flags = flags_of(literal)
     traits: set[Trait] = set()
     names: set[bytes] = set()
@@ -117,7 +117,7 @@ def async_generator(source: Source, hint: Span) -> Span | None:
 
 
 def _is_method(source: Source, parenthesis: int) -> bool:
-    """As in `{import(a){}}`."""
+    """True if the parenthesis opens a method's parameters, as in `{import(a){}}`."""
     masked = source.masked
     if not masked.text.startswith(b"(", parenthesis):
         return False
@@ -143,7 +143,7 @@ _ASSERT = keyword(rb"assert \s*+ \{")
 
 
 def import_assertion(source: Source, hint: Span) -> Span | None:
-    """It follows a module's name; `class assert{}` does not."""
+    """Confirm an `assert {` that follows a module's name, which `class assert{}` does not."""
     return _ASSERT(source, hint) if source.script.code_before(hint[0]).endswith((b'"', b"'")) else None
 
 

@@ -19,7 +19,7 @@ _ANY_SPACE = r"[\s\pZ\x{feff}]*"  # RE2's `\s` is ASCII
 
 
 def grammar(pattern: bytes) -> re.Pattern[bytes]:
-    """A verbose pattern for a skeleton. It may use `<name>`, `<end>` for the end of a word, and `<operator>`."""
+    """Compile a verbose pattern for masked source. It may use `<name>`, `<end>` (of a word) and `<operator>`."""
     pattern = pattern.replace(b"<operator>", b"(?:in|instanceof|of|as)<end>")
     return lazy_regex(pattern.replace(b"<name>", NAME).replace(b"<end>", WORD_END), re.VERBOSE)
 
@@ -70,7 +70,10 @@ class Finder:
         self._each: dict[int, Search] = {}
 
     def uses_in(self, source: Source) -> Iterator[tuple[Feature, Span]]:
-        """One setting of a bundler mends all uses of a feature, so the first will do. Each regex is mended alone."""
+        """Yield each feature's first use, as one bundler setting fixes all.
+
+        Regexes are fixed singly, so yield several.
+        """
         for number in self._hints.occurring_in(source.script.text):
             feature = self._features[number]
             for span in islice(self._spans(number, source), MOST_REGEXES if feature.stands_in == "regex" else 1):

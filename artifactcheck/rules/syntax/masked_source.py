@@ -59,7 +59,7 @@ def _plain_space(found: re.Match[bytes]) -> bytes:
 
 
 def _blanked(text: bytes, region: Region) -> bytes:
-    """A string or a regex becomes `" "`, and a template a call with its holes as arguments: `` ``(a , b) ``."""
+    """Mask a region: a string or regex becomes `" "`, and a template a call of its expressions: `` ``(a , b) ``."""
     size = region.end - region.start
     if region.kind == "code":
         code = text[region.start : region.end].replace(b"/", b"%")  # so that no division is taken for a regex again
@@ -83,7 +83,7 @@ class MaskedSource:
         return end_of(_SPACE, self.text, offset)
 
     def after_brackets(self, opener: int) -> int:
-        """Where the token after the closing bracket starts."""
+        """Return where the token after the closing bracket starts."""
         return self.next_token(min(self.brackets.closer(opener) + 1, len(self.text)))
 
     def _after_key(self, start: int) -> int:
@@ -92,7 +92,7 @@ class MaskedSource:
         return self.next_token(end_of(_KEY, self.text, start))
 
     def class_body(self, start: int) -> int | None:
-        """The `{` of the class that starts at `start`, if one does."""
+        """Return the `{` of the class that starts at `start`, if one does."""
         head = _CLASS.match(self.text, start)
         if not head:
             return None
@@ -127,7 +127,7 @@ class MaskedSource:
                 position = self.brackets.expression_end(self.next_token(position + 1), at_line_end=True)
 
     def async_function(self, start: int) -> AsyncFunction | None:
-        """The async function, method or arrow that starts at `start`, if one does."""
+        """Return the async function, method or arrow that starts at `start`, if one does."""
         text, head = self.text, _ASYNC.match(self.text, start)
         if not head or text.startswith(b"\n", head.end()):
             return None
@@ -146,7 +146,7 @@ class MaskedSource:
 
     @cached_property
     def async_functions(self) -> list[Span]:
-        """The outermost ones, in order."""
+        """Return the spans of the outermost async functions, in order."""
         spans, position = [], 0
         while word := _ASYNC_WORD.search(self.text, position):
             position = word.end()

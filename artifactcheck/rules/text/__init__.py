@@ -118,7 +118,7 @@ class Text(MarkerRule[set[int]]):
         return Patterns([pattern for pattern in self.files if pattern != TEXT_FILES])
 
     def _reads(self, document: Document) -> bool | None:
-        """None for a text file that is too large, and that only `@text` asks for."""
+        """True if the file is to be searched. None if only `@text` selects it, and it is too large."""
         if TEXT_FILES not in self.files or self._selection_by_name.match(document.path):
             return True
         try:
@@ -190,7 +190,7 @@ class Text(MarkerRule[set[int]]):
         return Problem(subject, f"the build ships {what}", advice, hit.span, group=name)
 
     def extract(self, document: Document, build: Build) -> set[int]:
-        """The number of each required entry that the file holds."""
+        """Return the number of each required entry that the file holds."""
         if not self.require or not self._reads(document):
             return set()
         return {hit.entry for hit in self.hits(self._required, document)}

@@ -19,7 +19,7 @@ def short_digest(secret: bytes) -> str:
 
 
 def with_secret_formats(written: Sequence[Entry]) -> list[Entry | SecretFormat]:
-    """An unnamed entry under `redact` is named by its number, which a new format must not move."""
+    """Expand `@secret-formats`. Newer formats go last: `redact` names an entry by its number, which must not move."""
     entries: list[Entry | SecretFormat] = []
     added: list[SecretFormat] = []
     for entry in written:
