@@ -37,7 +37,7 @@ class CheckCommand(TyperCommand):
 
 
 def _only_folder(words: list[str], context: typer.Context) -> str | None:
-    refuse_mistyped_command(words)
+    _refuse_mistyped_command(words)
     for word in words:
         if word.startswith("-") and not os.path.isdir(word):
             known = [name for parameter in context.command.params for name in parameter.opts if name.startswith("--")]
@@ -70,13 +70,13 @@ def check(
     outputs, words = Outputs(form), [] if dist is None else [dist, *context.args]
     with ending_cleanly(form, outputs.send_error):
         take_outputs(outputs, context.meta[_ARGUMENTS], output or [])
-        outputs.keep_away([dist, control], [])
+        outputs.refuse_unsafe([dist, control], [])
         outputs.mark_unfinished()
         stdout_format = format_named(form)
         if verbose and quiet:
             raise ArtifactCheckError("choose one of -v and -q")
         found, folder = find_policy(_only_folder(words, context), policy)
-        outputs.keep_away([folder], [])
+        outputs.refuse_unsafe([folder], [])
         with progress_line() as progress:
             options = Options(
                 base=base,
@@ -89,7 +89,7 @@ def check(
                 control=control,
                 jobs=jobs,
                 snapshot=outputs.need_snapshot,
-                digests=outputs.need_digests,
+                for_receipt=outputs.need_digests,
                 reports=outputs.files,
                 progress=progress,
             )
@@ -103,7 +103,7 @@ def check(
         finish(shown, 0 if report.ok else BROKEN_POLICY)
 
 
-def refuse_mistyped_command(words: list[str]) -> None:
+def _refuse_mistyped_command(words: list[str]) -> None:
     """Raise if the first word is no file and looks like a command, as in `artifactcheck host dist`."""
     if not words or os.path.lexists(words[0]) or "/" in words[0]:
         return

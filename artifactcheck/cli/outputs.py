@@ -16,7 +16,18 @@ from artifactcheck.project.git import file_to_pin_on
 from artifactcheck.reports import Format, format_named, format_names
 
 _HEAD = 20_000  # characters in which a report shows its format
-_NAME_NO_BUILD = ("--base", "--mount", "--maps", "--select", "--format", "--output", "--jobs", "-j", "--policy", "-p")
+_OPTIONS_WITH_A_VALUE = (
+    "--base",
+    "--mount",
+    "--maps",
+    "--select",
+    "--format",
+    "--output",
+    "--jobs",
+    "-j",
+    "--policy",
+    "-p",
+)
 
 
 def _holds_a_report(path: Path) -> bool:
@@ -66,7 +77,7 @@ class Outputs:
                 with suppress(ArtifactCheckError):
                     self.add([word])
 
-    def keep_away(self, builds: Iterable[str | Path | None], policies: Iterable[Path]) -> None:
+    def refuse_unsafe(self, builds: Iterable[str | Path | None], policies: Iterable[Path]) -> None:
         """Drop each output that would land in a build, or overwrite a policy or another file, and then raise."""
         self._policies += policies
         roots = [os.path.realpath(build) for build in builds if build]
@@ -156,7 +167,7 @@ def take_outputs(outputs: Outputs, arguments: list[str], requests: list[str]) ->
     finally:
         outputs.add_leniently(words)
         named = [named_paths(dist, _policy_among(words)) for dist in (*builds, None)]
-        outputs.keep_away([*builds, *(each for _, dists in named for each in dists)], named[0][0])
+        outputs.refuse_unsafe([*builds, *(each for _, dists in named for each in dists)], named[0][0])
 
 
 def _policy_among(words: list[str]) -> str | None:
@@ -166,7 +177,7 @@ def _policy_among(words: list[str]) -> str | None:
 
 
 def _may_name_a_build(word: str, before: str) -> bool:
-    if before in _NAME_NO_BUILD or word.startswith("-") or "=" in word:
+    if before in _OPTIONS_WITH_A_VALUE or word.startswith("-") or "=" in word:
         return False
     # After a mistyped option, `/` is its value rather than a build that holds everything.
     return not (before.startswith("-") and Path(os.path.abspath(word)) in Path.cwd().parents)

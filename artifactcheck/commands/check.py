@@ -32,7 +32,7 @@ def run_check(folder: Path | None, policy: Policy, options: Options) -> Report:
         require_fresh(files, policy)
     context = RunContext.of(served_build(files, policy), policy, rules)
     attach_outside_maps([context.build], policy)
-    if not options.digests:
+    if not options.for_receipt:
         return _report(context, policy, options)
     from artifactcheck.reports.receipt.digests import DigestRecorder
 

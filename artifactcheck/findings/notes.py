@@ -17,15 +17,15 @@ _SOON = timedelta(weeks=2)
 
 
 def notes_on(outcomes: Mapping[str, Outcome], site: BuildSite, policy: Policy, options: Options) -> Iterator[str]:
-    yield from _on_the_policy(policy, outcomes, date.today())
+    yield from _policy_notes(policy, outcomes, date.today())
     yield from freshness_notes(site.files, policy, options.allow_stale)
-    yield from _on_the_build(site)
+    yield from _build_notes(site)
     if options.control is None and (waiting := [each for each in outcomes if policy.rules[each].control]):
         yield f"{', '.join(waiting)}: not tried on a control build; pass --control DIR"
-    yield from _on_the_unchecked(outcomes)
+    yield from _unchecked_notes(outcomes)
 
 
-def _on_the_policy(policy: Policy, outcomes: Mapping[str, Outcome], today: date) -> Iterator[str]:
+def _policy_notes(policy: Policy, outcomes: Mapping[str, Outcome], today: date) -> Iterator[str]:
     yield from policy.notes
     if policy.rules_off:
         yield f"rules that are off: {', '.join(policy.rules_off)}"
@@ -36,7 +36,7 @@ def _on_the_policy(policy: Policy, outcomes: Mapping[str, Outcome], today: date)
             yield f"{waiver.rule}: the waiver for `{waiver.subject}` ({waiver.place}) expires after {waiver.until}"
 
 
-def _on_the_build(site: BuildSite) -> Iterator[str]:
+def _build_notes(site: BuildSite) -> Iterator[str]:
     files = site.files
     if not site.is_declared and site.base != "/":
         yield f"the base path {site.base} was inferred from {files.entry}; set build.base to pin it"
@@ -49,7 +49,7 @@ def _on_the_build(site: BuildSite) -> Iterator[str]:
     yield from ignored_note(files)
 
 
-def _on_the_unchecked(outcomes: Mapping[str, Outcome]) -> Iterator[str]:
+def _unchecked_notes(outcomes: Mapping[str, Outcome]) -> Iterator[str]:
     """Yield a note for each thing that was not checked. Rules that missed the same things share one."""
     rules_by_gap: dict[str, list[str]] = {}
     for rule_id, outcome in outcomes.items():

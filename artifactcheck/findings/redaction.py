@@ -79,8 +79,7 @@ class Redactor:
         found = list(self.searches.spans(text, occurring))
         if not found:
             return
-        from artifactcheck.rules._secrets.formats import formats_by_pattern
-        from artifactcheck.rules._secrets.matches import SecretReader
+        from artifactcheck.rules._secrets.matches import SecretReader, formats_by_pattern
 
         reader = SecretReader(text)
         for number, span in found:

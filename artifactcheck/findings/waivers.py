@@ -25,7 +25,7 @@ def file_behind(finding: Finding) -> str:
     return finding.path if unhashed(finding.path) in finding.subject else ""
 
 
-class _OfOneSubject:
+class _SubjectWaivers:
     """The waivers that share a subject, indexed by their `files`."""
 
     def __init__(self, waivers: dict[int, Waiver]) -> None:
@@ -34,7 +34,7 @@ class _OfOneSubject:
         self._owners = [number for number, waiver in waivers.items() for _ in waiver.files]
         self._all_files = Patterns(pattern for waiver in waivers.values() for pattern in waiver.files)
 
-    def holding_in(self, path: str | None) -> list[int]:
+    def applying_to(self, path: str | None) -> list[int]:
         if path is None or not self._files:
             return self._anywhere
         candidates = {self._owners[number] for number in self._all_files.matching(path)}
@@ -52,22 +52,22 @@ class Waivers:
         for number, waiver in enumerate(waivers):
             by_subject[waiver.subject][number] = waiver
         self._subjects = Wildcards(by_subject)
-        self._groups = list(map(_OfOneSubject, by_subject.values()))
+        self._groups = list(map(_SubjectWaivers, by_subject.values()))
 
     def _is_expired(self, waiver: Waiver) -> bool:
         return waiver.until is not None and waiver.until < self._today
 
-    def _naming(self, finding: Finding) -> list[int]:
+    def _matching(self, finding: Finding) -> list[int]:
         """Return the numbers of the waivers whose subject and `files` match the finding."""
         if not finding.waivable or not self._waivers:
             return []
         subjects = dict.fromkeys((finding.subject, unhashed_by_shape(finding.subject)))
         groups = (self._groups[number] for subject in subjects for number in self._subjects.matching(subject))
-        return [number for group in groups for number in group.holding_in(finding.path)]
+        return [number for group in groups for number in group.applying_to(finding.path)]
 
     def apply(self, findings: Iterable[Finding]) -> tuple[list[Finding], list[Waived]]:
         """Split the findings into those that stay and those that are waived."""
-        named = [(finding, self._naming(finding)) for finding in findings]
+        named = [(finding, self._matching(finding)) for finding in findings]
         self._used.update(number for _, numbers in named for number in numbers)
         files: dict[int, set[str]] = defaultdict(set)
         for finding, numbers in named:
@@ -75,15 +75,15 @@ class Waivers:
                 files[number].add(file_behind(finding))
         kept, waived = [], []
         for finding, numbers in named:
-            lapses = [self._lapse(self._waivers[number], len(files[number])) for number in numbers]
-            if "" in lapses:
-                waiver = self._waivers[numbers[lapses.index("")]]
+            reasons = [self._why_void(self._waivers[number], len(files[number])) for number in numbers]
+            if "" in reasons:
+                waiver = self._waivers[numbers[reasons.index("")]]
                 waived.append(Waived(finding, waiver.reason, waiver.until))
             else:
-                kept.append(replace(finding, message=f"{finding.message} ({lapses[0]})") if lapses else finding)
+                kept.append(replace(finding, message=f"{finding.message} ({reasons[0]})") if reasons else finding)
         return kept, waived
 
-    def _lapse(self, waiver: Waiver, files: int) -> str:
+    def _why_void(self, waiver: Waiver, files: int) -> str:
         """Return why the waiver does not hold, or "" if it does."""
         if self._is_expired(waiver):
             return f"its waiver expired after {waiver.until}"
@@ -93,8 +93,8 @@ class Waivers:
 
     def unused(self, kept: Sequence[Finding]) -> Iterator[str]:
         """Yield a note for each waiver that matched nothing. As a finding, it would fail a build for a fixed fault."""
-        idle = (each for number, each in enumerate(self._waivers) if number not in self._used and not each.optional)
-        for count, waiver in enumerate(idle):
+        unused = (each for number, each in enumerate(self._waivers) if number not in self._used and not each.optional)
+        for count, waiver in enumerate(unused):
             advice = _near_miss(waiver, kept) if count < _MOST_ADVISED else None
             advice = advice or "remove it, or set `optional = true` if other builds need it"
             yield f"the waiver for `{waiver.subject}` ({waiver.place}) matches nothing; {advice}"

@@ -63,22 +63,24 @@ def read_chain(path: Path, faults: list[str], text: str | None = None) -> list[L
     """Return each file once, after those that it extends. `text` stands in for a first file not yet written."""
     layers: dict[Path, Layer] = {}
 
-    def add(path: Path, heirs: tuple[Path, ...]) -> None:
+    def add(path: Path, extended_by: tuple[Path, ...]) -> None:
         real = Path(os.path.realpath(path))
-        if real in heirs:
-            raise ValueError(f"a cycle: {' extends '.join(map(name_of, (*heirs[heirs.index(real) :], real)))}")
-        if len(heirs) > limits.NESTING:
+        if real in extended_by:
+            raise ValueError(
+                f"a cycle: {' extends '.join(map(name_of, (*extended_by[extended_by.index(real) :], real)))}"
+            )
+        if len(extended_by) > limits.NESTING:
             raise ValueError(f"the chain is longer than the limit of {limits.NESTING} files")
         if real in layers:
             return
-        layer = _read(path) if heirs or text is None else Layer(path, text, tomllib.loads(text))
+        layer = _read(path) if extended_by or text is None else Layer(path, text, tomllib.loads(text))
         parents = layer.table.get("extends", [])
         if not isinstance(parents, list) or not all(isinstance(parent, str) for parent in parents):
             faults.append(fault(path, ("extends",), 'must be a list of strings, such as ["recommended"]'))
             parents = []
         for parent in parents:
             try:
-                add(locate(parent, path.parent), (*heirs, real))
+                add(locate(parent, path.parent), (*extended_by, real))
             except ValueError as error:
                 faults.append(fault(path, ("extends",), str(error)))
         layers[real] = layer

@@ -1,7 +1,6 @@
 """Which policy applies to a build."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -20,15 +19,9 @@ from artifactcheck.policy.tables import FILE_NAME, Policy
 
 StrPath = str | os.PathLike[str]
 
-# .artifactcheck.toml, artifact-check.toml, artifactcheck.toml.txt, artifactcheck.config.json, .artifactcheckrc.
+# .artifactcheck.toml, artifact-check.toml, artifactcheck.toml.txt, .artifactcheckrc.
 # A bare artifactcheck.json or .txt is more likely a report.
-_NEAR_NAME = lazy_regex(
-    r"""[._]? art[ie]facts?[-_. ]?che?c?ks?
-    (?: \.(?:toml?|tml|ya?ml|ini|cfg|conf) (?:\.txt|\.toml|\s+)?
-      | (?:rc|[.-]config) (?:\.\w+)? )""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_NAMED_FOR_A_PURPOSE = lazy_regex(r"(?i).*artifactcheck.*\.toml")  # artifactcheck.staging.toml
+_NEAR_NAME = lazy_regex(r"(?i)\.?artifact[-_]?check(?:rc|\.toml|\.toml\.txt|\.ya?ml)")
 
 
 def _lies_in(path: Path, dist: StrPath | None) -> bool:
@@ -42,7 +35,7 @@ def _searched_folders(dist: StrPath | None) -> Iterator[Path]:
 
 def policy_in(folder: Path) -> Path | None:
     """Return the folder's policy file, in any letter case: passing one over would let a build go unchecked."""
-    names = [name for name in names_in(folder) if name.lower() == FILE_NAME]
+    names = [name for name in _names_in(folder) if name.lower() == FILE_NAME]
     return folder / max(names) if names else None
 
 
@@ -66,24 +59,24 @@ def find_policy(dist: StrPath | None, policy: StrPath | None) -> tuple[Policy, P
     build = None if dist is None else Path(dist)
     if policy is None:
         found = replace(found, is_default=path in built_in_policies().values())
-        found = replace(found, notes=(*passed_over(found, _searched_folders(dist), build), *found.notes))
+        found = replace(found, notes=(*_unapplied_notes(found, _searched_folders(dist), build), *found.notes))
     return found, build
 
 
-def names_in(folder: Path) -> list[str]:
+def _names_in(folder: Path) -> list[str]:
     return sorted(os.listdir(folder)) if os.access(folder, os.R_OK) and os.path.isdir(folder) else []
 
 
-def passed_over(policy: Policy, folders: Iterable[Path], build: Path | None) -> Iterator[str]:
+def _unapplied_notes(policy: Policy, folders: Iterable[Path], build: Path | None) -> Iterator[str]:
     """Yield a note for each file in `folders` that looks like a policy and was not applied."""
     applied = set(map(os.path.realpath, policy.files))
     for folder in dict.fromkeys(folders):
-        for path in (folder / name for name in names_in(folder) if "fact" in name.lower()):
+        for path in (folder / name for name in _names_in(folder) if "fact" in name.lower()):
             if os.path.realpath(path) in applied or not os.path.isfile(path):
                 continue
             if path.name.lower() == FILE_NAME:
                 yield f"{name_of(path)} was not applied: {policy.name} comes first, and does not extend it"
-            elif _NEAR_NAME.fullmatch(path.name) or (policy.is_default and _NAMED_FOR_A_PURPOSE.fullmatch(path.name)):
+            elif _NEAR_NAME.fullmatch(path.name):
                 yield f"{name_of(path)} was not read: name it {FILE_NAME}, or pass it with --policy"
     if build and os.path.isfile(build / FILE_NAME):
         yield f"{(build / FILE_NAME).as_posix()} was not read: a policy inside the build would ship with it"

@@ -27,7 +27,7 @@ class Options:
     control: str | None = None
     jobs: int | None = 1
     snapshot: bool = False
-    digests: bool = False  # for a receipt, which needs the snapshot too
+    for_receipt: bool = False  # hash the build and its sources; it needs `snapshot` too
     reports: Sequence[Path] = ()  # files that this run writes
     progress: Progress | None = None
 

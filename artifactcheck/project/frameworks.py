@@ -37,22 +37,22 @@ def client_folders(output: Path) -> list[Path]:
         return [output / "client"]
     # Angular: dist/browser, or dist/APP/browser for each app
     candidates = (output / "browser", *sorted(output.glob("*/browser")))
-    return [folder for folder in candidates if _is_angulars(folder)]
+    return [folder for folder in candidates if _is_angular_client(folder)]
 
 
-def _is_angulars(folder: Path) -> bool:
+def _is_angular_client(folder: Path) -> bool:
     is_beside_its_parts = _has(folder.parent, "server", "3rdpartylicenses.txt", "prerendered-routes.json")
     return os.path.isdir(folder) and not _has(folder.parent, *_PAGES) and (is_beside_its_parts or _has(folder, *_PAGES))
 
 
-def _is_nexts(folder: Path) -> bool:
+def _is_next_static(folder: Path) -> bool:
     return folder.name == "static" and _has(folder.parent, "BUILD_ID")
 
 
 def serving_of(folder: Path) -> tuple[str | None, list[str]]:
     """Return the base path and mounts from the framework's own files. Next's `static` has no page to show them."""
     folder = Path(os.path.abspath(folder))
-    if not _is_nexts(folder):
+    if not _is_next_static(folder):
         return None, []
     config = json_in(folder.parent / "required-server-files.json").get("config")
     settings = config if isinstance(config, dict) else {}

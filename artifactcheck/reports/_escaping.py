@@ -11,12 +11,12 @@ from artifactcheck.model.wording import clipped
 # Controls, line and direction marks, lone surrogates (undecodable file names) and what XML refuses.
 _UNPRINTABLE = "[\0-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 # GitHub and Azure obey `##[` and `##vso[` anywhere in a line, and scripts look for the verdict's words.
-_ACTING = (
+_LOG_COMMAND = (
     r"(?i:(?<=##)\[|(?<=##vso)\[)"  # the bracket of ##[error] and ##vso[task.complete]
     r"|(?<=artifactcheck):(?= OK)"  # the colon of `artifactcheck: OK`
 )
-_UNSAFE = lazy_regex(f"{_UNPRINTABLE}|{_ACTING}")
-_ACTING_IN_JSON = lazy_regex(f"{_ACTING}|\x7f")
+_UNSAFE = lazy_regex(f"{_UNPRINTABLE}|{_LOG_COMMAND}")
+_UNSAFE_IN_JSON = lazy_regex(f"{_LOG_COMMAND}|\x7f")
 _SHORT_FORMS = {"\t": " ", "\n": r"\n", "\r": r"\r"}
 
 _LONGEST_LINE = 480
@@ -38,7 +38,7 @@ def printable(text: str) -> str:
 
 def json_text(value: object) -> str:
     """Return aSCII JSON that holds every string unchanged, and is inert when it is printed into a log."""
-    return _ACTING_IN_JSON.sub(lambda found: rf"\u{ord(found[0]):04x}", json.dumps(value, indent=2)) + "\n"
+    return _UNSAFE_IN_JSON.sub(lambda found: rf"\u{ord(found[0]):04x}", json.dumps(value, indent=2)) + "\n"
 
 
 class Painter(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.reports._details import split_quoted
+from artifactcheck.reports._causes import split_quoted
 from artifactcheck.reports._escaping import printable
 
 _MARKUP = lazy_regex(

@@ -16,7 +16,7 @@ class Shortlist(NamedTuple):
     left_out: list[Cause]
 
     @property
-    def remark(self) -> str:
+    def overflow_note(self) -> str:
         """Return a line such as `Not shown: 12 more errors (BA1: 10, BA5: 2).`, or "" when all is shown."""
         parts = []
         for severity in ("error", "warning"):

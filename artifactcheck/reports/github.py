@@ -3,8 +3,7 @@
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Report
 from artifactcheck.model.wording import clipped
-from artifactcheck.reports._causes import Cause, causes_of, verdict_of
-from artifactcheck.reports._details import lines_of
+from artifactcheck.reports._causes import Cause, causes_of, lines_of, verdict_of
 from artifactcheck.reports._escaping import printable
 from artifactcheck.reports._locations import lasting_location
 from artifactcheck.reports._shortlist import shortlist
@@ -37,7 +36,7 @@ def render(report: Report) -> str:
         chosen = shortlist([cause for cause in causes if cause.first.severity == severity], SHOWN_FOR_EACH_SEVERITY)
         commands += [_annotation(report, cause) for cause in chosen.shown]
         if chosen.left_out:
-            commands.append(_command("notice", [chosen.remark], title="artifactcheck"))
+            commands.append(_command("notice", [chosen.overflow_note], title="artifactcheck"))
     if report.partial:
         commands.append(_command("notice", [": ".join(verdict_of(report))], title="artifactcheck"))
     return "".join(commands)

@@ -2,8 +2,7 @@
 
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Report
-from artifactcheck.reports._causes import Cause, causes_of
-from artifactcheck.reports._details import NO_VERDICT, lines_of
+from artifactcheck.reports._causes import NO_VERDICT, Cause, causes_of, lines_of
 from artifactcheck.reports._escaping import json_text, printable
 from artifactcheck.reports._locations import Location, lasting_location
 

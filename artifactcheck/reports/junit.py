@@ -5,8 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Report, RuleResult
 from artifactcheck.model.wording import clipped
-from artifactcheck.reports._causes import Cause, causes_of, verdict_of
-from artifactcheck.reports._details import NO_VERDICT, lines_of
+from artifactcheck.reports._causes import NO_VERDICT, Cause, causes_of, lines_of, verdict_of
 from artifactcheck.reports._escaping import printable
 from artifactcheck.reports._shortlist import shortlist
 
@@ -34,7 +33,7 @@ def _listing(report: Report, causes: list[Cause]) -> list[str]:
     for cause in chosen.shown:
         message, *details = lines_of(report, cause)
         lines += [f"{cause.first.severity}: {message}", *(f"  {detail}" for detail in details)]
-    return [*lines, chosen.remark] if chosen.left_out else lines
+    return [*lines, chosen.overflow_note] if chosen.left_out else lines
 
 
 def _case_of(report: Report, rule: RuleResult) -> Element:

@@ -3,8 +3,17 @@
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Report, RuleResult
 from artifactcheck.model.wording import clipped
-from artifactcheck.reports._causes import Cause, entries_of, place_of, source_of, verdict_of
-from artifactcheck.reports._details import measured_by, more_places, not_shown, waivers_of
+from artifactcheck.reports._causes import (
+    Cause,
+    entries_of,
+    measured_by,
+    more_places,
+    not_shown,
+    place_of,
+    source_of,
+    verdict_of,
+    waivers_of,
+)
 from artifactcheck.reports._markdown import code, inline, prose, table
 from artifactcheck.reports._shortlist import shortlist
 
@@ -59,7 +68,7 @@ def _findings(report: Report, room: int) -> list[str]:
     chosen = shortlist(entries_of(report.findings), room)
     lines = [line for cause in chosen.shown for line in _cause(cause)]
     if chosen.left_out:
-        lines += ["", f"{inline(chosen.remark)} The JSON report has them all."]
+        lines += ["", f"{inline(chosen.overflow_note)} The JSON report has them all."]
     return lines
 
 

@@ -7,8 +7,7 @@ from artifactcheck.model import VERSION
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Report
 from artifactcheck.model.wording import clipped
-from artifactcheck.reports._causes import Cause, causes_of, verdict_of
-from artifactcheck.reports._details import NO_VERDICT, lines_of
+from artifactcheck.reports._causes import NO_VERDICT, Cause, causes_of, lines_of, verdict_of
 from artifactcheck.reports._escaping import json_text, printable
 from artifactcheck.reports._locations import Location, built_location, lasting_location
 from artifactcheck.reports._shortlist import shortlist
@@ -97,7 +96,7 @@ def render(report: Report) -> str:
         for rule in report.rules
     ]
     causes = shortlist(causes_of(report.findings), MAX_RESULTS)
-    notes = [": ".join(verdict_of(report)), causes.remark, *report.notes]
+    notes = [": ".join(verdict_of(report)), causes.overflow_note, *report.notes]
     return _log(rules, [_result_of(report, cause) for cause in causes.shown], notes, has_verdict=True)
 
 

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Excerpt, Report, UncheckedPlace
 from artifactcheck.model.wording import counted
-from artifactcheck.reports._causes import Cause, entries_of, place_of, source_of, verdict_of
-from artifactcheck.reports._details import measured_by, waivers_of
+from artifactcheck.reports._causes import Cause, entries_of, measured_by, place_of, source_of, verdict_of, waivers_of
 from artifactcheck.reports._escaping import Painter, printable, safe_line
 from artifactcheck.reports._shortlist import Shortlist, shortlist_by_rule
 

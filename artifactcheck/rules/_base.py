@@ -65,6 +65,11 @@ class Unchecked(NamedTuple):
     path: str | None = None
 
 
+def each_unchecked(noun: str, which: str, entries: Sequence[str]) -> list[Unchecked]:
+    """Return one `Unchecked` for each entry. They make one note: "could not check 2 variables with no value: A, B"."""
+    return [Unchecked(noun, f"{which}: {', '.join(entries)}")] * len(entries)
+
+
 class Summary(NamedTuple):
     """What the rule measured, for its line in the report."""
 
@@ -174,7 +179,7 @@ class BrowserRule(Rule[None]):
     needs = ("browser",)
 
     @model_validator(mode="after")
-    def _has_no_idle_key(self) -> Self:
+    def _has_no_unusable_key(self) -> Self:
         if "files" in self.model_fields_set:
             raise ValueError("it judges a running page, not `files`; name the pages in `browser.pages`")
         if self.control:

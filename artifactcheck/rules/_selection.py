@@ -1,13 +1,13 @@
 """Reports a rule's `files` patterns that select nothing in the build."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from artifactcheck.files.build_files import BuildFiles
 from artifactcheck.files.glob_variants import with_slashes
 from artifactcheck.files.globs import unmatched
 from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.rules._base import AnyRule, Note, Problem
-from artifactcheck.rules._policy_warnings import about_paths, past_the_builds_name
+from artifactcheck.rules._policy_warnings import about_paths
 
 _ONLY_A_TYPE = lazy_regex(r"(?:\*\*/)?[^/\\]*\*[^/\\]*")  # *.mjs and .env*, which a healthy build may lack
 TEXT_FILES = "@text"
@@ -19,6 +19,14 @@ NO_PAGES = Problem(
 )
 
 
+def _past_the_builds_name(pattern: str, name: str, folders: Iterable[str]) -> str:
+    """Return `*.map` for `dist/*.map`, which looks right and matches nothing, and "" for a sound pattern."""
+    above, _, inside = f"/{with_slashes(pattern)}".partition(f"/{name}/")
+    if not name or not inside or "*" in above or any(f"/{name}/" in f"/{folder}/" for folder in folders):
+        return ""
+    return inside
+
+
 def _misplaced(pattern: str, inside: str) -> Problem:
     message = f"`{pattern}` can match nothing: patterns are relative to the build"
     return Problem(pattern, message, f"write `/{inside}`", waivable=False)
@@ -26,7 +34,7 @@ def _misplaced(pattern: str, inside: str) -> Problem:
 
 def builds_name_problem(pattern: str, files: BuildFiles) -> Problem | None:
     """Return a problem if the pattern names the build's folder before any wildcard, as in `dist/*.map`."""
-    inside = past_the_builds_name(pattern, files.folder.absolute().name, files.folders)
+    inside = _past_the_builds_name(pattern, files.folder.absolute().name, files.folders)
     return _misplaced(pattern, inside) if inside and not pattern.startswith("!") else None
 
 
@@ -34,7 +42,7 @@ def _builds_path_problem(entry: str, files: BuildFiles) -> Problem | None:
     """Return a problem if it starts with the build's own path. `vendor/dist/*.js` may name a folder that is gone."""
     root = files.root.absolute()
     path = with_slashes(entry).removeprefix("./").lstrip("/")
-    inside = past_the_builds_name(path + "**" if path.endswith("/") else path, root.name, files.folders)
+    inside = _past_the_builds_name(path + "**" if path.endswith("/") else path, root.name, files.folders)
     above = f"/{path}".partition(f"/{root.name}/")[0].replace("/..", "")
     return _misplaced(entry, inside) if inside and root.parent.as_posix().endswith(above) else None
 

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated
 
@@ -63,10 +62,6 @@ class Chunk(Rule[None]):
                 yield Problem(self.name, f"{path} is empty", _BUNDLE_IT, path=path)
         for path in build.graph.reached_from(used, _is_static_import):
             yield from _unresolved_imports(path, build.graph)
-
-    def policy_warnings(self) -> Iterator[str]:
-        if not re.search(r"\w", self.name.rpartition("/")[2].replace("[hash]", "").partition(".")[0]):
-            yield f"any chunk of that type satisfies `{self.name}`; add a part of the chunk's own name"
 
     def _nothing_matches(self, graph: LoadGraph) -> Problem:
         stem = _FIRST_WILDCARD.split(self.name.rpartition("/")[2])[0].lower()

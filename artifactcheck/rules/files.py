@@ -5,8 +5,8 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
+from artifactcheck.files.build_files import BuildFiles
 from artifactcheck.files.globs import Patterns, unmatched
-from artifactcheck.graph.load_graph import LoadGraph
 from artifactcheck.languages.document import Document
 from artifactcheck.languages.search import Search
 from artifactcheck.model.hashes import unhashed
@@ -68,14 +68,14 @@ class Files(Rule[None]):
         path = document.path
         if pattern := self._forbidden.match(path):
             entry = self._entries[pattern]
-            culprit = self._culprit(path, pattern)
-            message = f"the build ships {entry.name}: {culprit}" if entry.name else f"the build ships {culprit}"
-            yield Problem(unhashed(culprit), message, entry.help or "keep it out of the build", group=pattern)
+            forbidden = self._forbidden_part(path, pattern)
+            message = f"the build ships {entry.name}: {forbidden}" if entry.name else f"the build ships {forbidden}"
+            yield Problem(unhashed(forbidden), message, entry.help or "keep it out of the build", group=pattern)
         if self.inline_maps and (span := _first_inline_map(document)):
             advice = "turn off inline source maps for production: they publish your source code"
             yield Problem(unhashed(path), f"{path} holds an inline source map", advice, span, group="inline")
 
-    def _culprit(self, path: str, pattern: str) -> str:
+    def _forbidden_part(self, path: str, pattern: str) -> str:
         """Return the forbidden folder that holds the path, so that its files are one cause; else the path."""
         if "*" in pattern:
             return path
@@ -83,18 +83,18 @@ class Files(Rule[None]):
         return next((folder for folder in folders if self._forbidden.match(folder) == pattern), path)
 
     def conclude(self, facts: Mapping[str, None], build: Build) -> Conclusions:
-        yield from self._idle_patterns(facts, build.graph)
+        yield from self._unmatched_forbid(facts, build.files)
         yield from self._missing((*facts, *build.files.ignored))
 
-    def _idle_patterns(self, paths: Collection[str], graph: LoadGraph) -> Conclusions:
+    def _unmatched_forbid(self, paths: Collection[str], files: BuildFiles) -> Conclusions:
         """Report the `forbid` patterns that match nothing, and seem meant to."""
         well_placed = []
         for pattern in dict.fromkeys(entry.match for entry in self.forbid):
-            if problem := builds_name_problem(pattern, graph.files):
+            if problem := builds_name_problem(pattern, files):
                 yield problem
             else:
                 well_placed.append(pattern)
-        yield from map(Note, near_misses(well_placed, paths, graph.site.base))
+        yield from map(Note, near_misses(well_placed, paths))
 
     def _missing(self, paths: Collection[str]) -> Iterator[Problem]:
         for number in unmatched([entry.match for entry in self.require], paths):
@@ -103,11 +103,7 @@ class Files(Rule[None]):
             yield Problem(entry.match, f"no file matches {entry.match}", advice, group=entry.match)
 
     def policy_warnings(self) -> Iterator[str]:
-        patterns = [entry.match for entry in self.forbid]
-        yield from about_paths(patterns)
-        for number, pattern in enumerate(patterns):
-            if not pattern.startswith("!") and {f"!{pattern}", "!*", "!**"}.intersection(patterns[number + 1 :]):
-                yield f"`{pattern}` forbids nothing: a later `!` pattern takes all of it back"
+        return about_paths(entry.match for entry in self.forbid)
 
 
 def _first_inline_map(document: Document) -> Span | None:

@@ -27,32 +27,6 @@ _INDEX = lazy_regex(r"\[(?P<number>\d+)\]")  # icons[0]
 _WILDCARD = lazy_regex(r"[*?{]")
 
 
-class JsonSpans:
-    """Finds the span of the value at a path. Each object and array is split once."""
-
-    def __init__(self, part: Part) -> None:
-        self._part = part
-        self._children: dict[int, Mapping[Step, Span]] = {}  # by the offset of their opening bracket
-
-    def of(self, steps: list[Step]) -> Span | None:
-        text = self._part.text
-        start, end = 0, len(text)
-        for step in steps:
-            opener = end_of(SPACE, text, start)
-            if opener not in self._children:
-                self._children[opener] = self._split(opener)
-            if step not in self._children[opener]:
-                return None
-            start, end = self._children[opener][step]
-        return end_of(SPACE, text, start), start + len(text[start:end].rstrip())
-
-    def _split(self, opener: int) -> Mapping[Step, Span]:
-        part = self._part
-        if part.text.startswith(b"{", opener):
-            return dict(Values(part.script, part.brackets).members(opener).items())
-        return dict(enumerate(part.brackets.items(opener)))
-
-
 class Json(Rule[None]):
     """Shipped JSON keeps the shape that its readers rely on.
 
@@ -167,3 +141,29 @@ def _advice(expected: _Expected) -> str:
     if isinstance(expected, list) and any(each in get_args(_Type) for each in expected):
         return "a list in `expect` holds allowed values, not types: name one type, or the values"
     return "restore the field, or change its readers and then `expect`"
+
+
+class JsonSpans:
+    """Finds the span of the value at a path. Each object and array is split once."""
+
+    def __init__(self, part: Part) -> None:
+        self._part = part
+        self._children: dict[int, Mapping[Step, Span]] = {}  # by the offset of their opening bracket
+
+    def of(self, steps: list[Step]) -> Span | None:
+        text = self._part.text
+        start, end = 0, len(text)
+        for step in steps:
+            opener = end_of(SPACE, text, start)
+            if opener not in self._children:
+                self._children[opener] = self._split(opener)
+            if step not in self._children[opener]:
+                return None
+            start, end = self._children[opener][step]
+        return end_of(SPACE, text, start), start + len(text[start:end].rstrip())
+
+    def _split(self, opener: int) -> Mapping[Step, Span]:
+        part = self._part
+        if part.text.startswith(b"{", opener):
+            return dict(Values(part.script, part.brackets).members(opener).items())
+        return dict(enumerate(part.brackets.items(opener)))

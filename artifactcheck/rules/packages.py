@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Self
 
 from pydantic import Field, field_validator, model_validator
@@ -8,9 +8,8 @@ from artifactcheck.languages.document import Document
 from artifactcheck.model.packages import Composition, PackageList, ShippedPackage
 from artifactcheck.model.wording import counted, human_size
 from artifactcheck.packages.attribution import MAPPED_TYPES, composition_of, package_list
-from artifactcheck.rules._base import Build, Conclusions, Note, Problem, Rule, Summary, Unchecked
+from artifactcheck.rules._base import Build, Conclusions, Problem, Rule, Summary, Unchecked, each_unchecked
 from artifactcheck.rules._options import Entries, Entry, Globs, files_option
-from artifactcheck.rules._policy_warnings import each_unchecked
 
 _DROP_IT = "remove the import, or load it only behind a build-time flag; `npm explain {}` shows what needs it"
 _DEDUPE = "align the versions that `npm explain {}` lists, or set the bundler's `resolve.dedupe` or an alias"
@@ -66,7 +65,6 @@ class Packages(Rule[Composition]):
             yield Problem("no source maps", message, advice, waivable=False)
         measured = f"{counted(len(listing.packages), 'package')} in {counted(listing.mapped_files, 'mapped file')}"
         yield Summary(measured, checked_nothing=not listing.mapped_files)
-        yield from self._near_misses({package.name.lower() for package in listing.packages})
         yield from self._breaches(listing)
 
     def _breaches(self, listing: PackageList) -> Conclusions:
@@ -84,15 +82,6 @@ class Packages(Rule[Composition]):
         absent = [entry.match for number, entry in enumerate(self.single) if number not in compared]
         if listing.mapped_files:
             yield from each_unchecked("package", "of `single`, not found in the maps", absent)
-
-    def _near_misses(self, shipped: set[str]) -> Iterator[Note]:
-        """`lodash` does not cover `lodash-es`, nor `faker` `@faker-js/faker`."""
-        forbidden = _globs(self.forbid)
-        entries = {entry.match.lower() for entry in self.forbid} - shipped
-        for package in sorted(shipped):
-            stem = package.rpartition("/")[2].removesuffix("-es")
-            if stem in entries and not forbidden.matching(package):
-                yield Note(f"`{stem}` in `forbid` does not cover {package}, which ships")
 
 
 def _check_name(name: str) -> None:

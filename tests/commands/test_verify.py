@@ -183,7 +183,7 @@ def test_a_receipt_covers_no_link_that_leaves_the_build(sealed):
 def test_a_build_that_changes_under_the_check_gets_no_receipt(sealed, monkeypatch, path):
     monkeypatch.setattr(check, "drop_repeats", lambda *_: sealed.write({f"dist/{path}": "other()"}))
     with pytest.raises(ArtifactCheckError, match=f"dist/{path} changed while"):
-        check.run_check(Path("dist"), find_policy("dist", None)[0], Options(snapshot=True, digests=True))
+        check.run_check(Path("dist"), find_policy("dist", None)[0], Options(snapshot=True, for_receipt=True))
 
 
 def head_of_page(project, *options, env=None):

@@ -98,33 +98,25 @@ def test_what_cannot_be_meant_is_refused(project, options, remedy):
     [
         ("text", r"forbid = ['staging-\d+']", "set `regex = true`"),
         ("text", "forbid = ['@secret-formats']", "only with `regex = true`"),
-        ("text", "regex = true\nforbid = ['/todo/i']", "the slashes"),
         ("text", "forbid = ['TODO', 'FIXME']\nunless = ['TODO']", "`TODO` forbids nothing"),
         ("text", "redact = true\nforbid = ['hunter|2x']", "entry 1 of `forbid` reads"),
         ("symbols", "forbid = ['__MOCK_*']", "reads like a pattern"),
         ("symbols", "forbid = ['a1']\nfiles = ['*.html', 'js/*.js']", "`js/*.js` in `files` selects no file"),
         ("symbols", "forbid = ['a1']\nfiles = ['*.html', '@text']", "`@text` in `files` selects no file"),
         ("files", "forbid = ['.psd']", "the build has art/Logo.psd"),
-        ("files", "forbid = ['logo.psd']", "the build has art/Logo.psd"),
-        ("files", "forbid = ['/app/art/']", "the build has art/Logo.psd"),
         ("files", "forbid = ['../art/']", "can match nothing"),
         ("files", r"forbid = ['\.map$']", "reads like a regex"),
         ("files", "forbid = ['*.ai, *.map']", "is one pattern"),
-        ("files", "forbid = ['*.psd', '!*.psd']", "forbids nothing"),
         ("hosts", "deny = ['cdn']", "the list is `@cdn`"),
-        ("hosts", "deny = ['staging']", "write a whole host"),
-        ("hosts", "deny = ['a.example']\nallow = ['a.example']", "is not denied"),
-        ("hosts", "deny = ['@cdn']\nuses = ['mention']", "a load from a denied host passes"),
         ("stubs", "globals = ['XMLHTTPRequest']", "did you mean `XMLHttpRequest`"),
         ("css-tokens", "tokens = 'src\\tokens.css'", "no colour to compare"),
         ("unused", "", "no file with a content hash"),
         ("references", "files = ['*.html']", "resolved no URL"),
         ("inlined-json", "keys = ['name']", "any object with the key"),
-        ("env", "forbid-files = ['.env']\nallow-files = ['.env']\noptional = true", "in `allow-files` too"),
     ],
 )
 def test_what_may_check_nothing_is_a_note(project, kind, options, words):
-    files = {"art/Logo.psd": "", "a.js": "f({name:1})", "../src/tokens.css": "a{color:red}", "../.env": "A=12345678"}
+    files = {"art/Logo.psd": "", "a.js": "f({name:1})", "../src/tokens.css": "a{color:red}"}
     report = project.rule(kind, options, files, strict=True, base="/app/")
     assert report.ok and any(words in note for note in notes_of(report))
 

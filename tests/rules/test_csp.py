@@ -51,7 +51,7 @@ def check(project, policy, markup, code=""):
         (SELF, MODULE, 'const a=await fetch("https://api.example.com/a")', "https://api.example.com"),
         ("script-src 'self'; child-src 'none'", MODULE, 'f(()=>new Worker("/b.js"))', "'self'"),
         (SELF, SHEET, "@layer a{html,p{background:url(data:image/png,a)}}", "data:"),
-        (SELF, SHEET, FACE + ':root{--a:"My Face",serif}body{font-family:var(--a)}', "data:"),
+        (SELF, SHEET, FACE + ':root { font-family: "My Face", serif }', "data:"),
         (SELF, SHEET, FACE + "body{font:1rem/2 My Face,serif}", "data:"),
         (
             "script-src 'self' 'unsafe-inline'",
@@ -91,6 +91,8 @@ def test_what_is_surely_blocked_is_an_error_with_the_source_to_add(project, poli
         (SELF, SHEET, "@media print{body{background:url(data:image/png,a)}}"),
         (SELF, SHEET, "body{background:url(data:image/png,a)}body{background-image:none}"),
         (SELF, SHEET, FACE + ".a{font-family:My Face}"),
+        (SELF, SHEET, FACE + ':root{--a:"My Face",serif}body{font-family:var(--a)}'),
+        (SELF, SHEET, FACE.replace("src", "font-weight:700;src") + "body{font-family:My Face}"),
         (SELF, SHEET, FACE + "body{font-family:Not My Face}"),
         (SELF, "<link rel=stylesheet media=print href=/a.css>", "body{background:url(data:image/png,a)}"),
     ],

@@ -40,15 +40,6 @@ def test_with_no_map_to_read_the_rule_fails_unless_optional(project, files):
     assert statuses(project.check(policy=CDN + optional)) == {"R": "pass", "P": "skip"}
 
 
-def test_a_forbidden_name_that_just_misses_gets_a_note(project):
-    files = mapped("a.js", "../node_modules/lodash-es/i.js", "../node_modules/@faker-js/faker/i.js", REACT)
-    notes = project.rule("packages", 'forbid = ["lodash", "faker", "moment"]', files).notes
-    assert [note.partition("does not cover ")[2] for note in notes if "`forbid`" in note] == [
-        "@faker-js/faker, which ships",
-        "lodash-es, which ships",
-    ]
-
-
 @pytest.mark.parametrize("name", ["@aws-sdk", "react@18", "lodash/fp", "moment|dayjs", "^lodash"])
 def test_what_is_no_packages_name_is_refused(project, name):
     assert f"`{name}` " in project.refusal(policy=f'[rules.R]\nkind = "packages"\nforbid = ["{name}"]')

@@ -10,7 +10,7 @@ import pytest
 from artifactcheck.languages.escapes import as_line_regex
 from artifactcheck.languages.search import Search
 from artifactcheck.reports import format_names
-from artifactcheck.rules._secrets.formats import secret_formats
+from artifactcheck.rules._secrets.matches import secret_formats
 
 CHANCE = random.Random(7)
 

@@ -32,15 +32,15 @@ def _package_cells(change: PackageChange) -> list[str]:
         return [name, human_size(0), _signed(change.growth), "removed"]
     if not old:
         return [name, human_size(new.bytes), _signed(change.growth), "added"]
-    remarks = []
+    details = []
     if old.copies != new.copies:
-        remarks.append(f"{old.copies} → {counted(new.copies, 'copy', 'copies')}")
+        details.append(f"{old.copies} → {counted(new.copies, 'copy', 'copies')}")
     if old.versions != new.versions:
-        remarks.append(" → ".join(", ".join(each.versions) or "?" for each in (old, new)))
-    return [name, human_size(new.bytes), _signed(change.growth), "; ".join(remarks)]
+        details.append(" → ".join(", ".join(each.versions) or "?" for each in (old, new)))
+    return [name, human_size(new.bytes), _signed(change.growth), "; ".join(details)]
 
 
-def _remarks(diff: Diff) -> Iterator[str]:
+def _closing_lines(diff: Diff) -> Iterator[str]:
     yield from (f"note: {note}" for note in diff.notes)
     if diff.packages and (most := max(diff.packages, key=lambda change: change.growth)).growth > 0:
         yield f"{most.name} grew the most: {_signed(most.growth)} raw."
@@ -80,13 +80,13 @@ def as_text(diff: Diff) -> str:
     lines = []
     for title, header, rows in _sections(diff):
         lines += [f"{title}:", *(f"  {line}" for line in columns([header, *rows])), ""]
-    return "\n".join([*lines, *map(safe_line, (*_remarks(diff), _summary(diff)))]) + "\n"
+    return "\n".join([*lines, *map(safe_line, (*_closing_lines(diff), _summary(diff)))]) + "\n"
 
 
 def as_markdown(diff: Diff) -> str:
     lines = ["## What changed in the build", "", inline(_summary(diff))]
-    for diagnostic in _remarks(diff):
-        lines += ["", inline(diagnostic)]
+    for line in _closing_lines(diff):
+        lines += ["", inline(line)]
     for title, header, rows in _sections(diff):
         lines += ["", f"### {title}", "", *table(header, [list(map(inline, row)) for row in rows[:_MARKDOWN_ROWS]])]
         if len(rows) > _MARKDOWN_ROWS:

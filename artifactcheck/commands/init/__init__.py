@@ -21,7 +21,6 @@ from artifactcheck.files.build_files import BuildFiles
 from artifactcheck.files.filetypes import type_of
 from artifactcheck.files.globs import escaped
 from artifactcheck.findings.locating import RunContext
-from artifactcheck.findings.redaction import Redactor as Redactor
 from artifactcheck.graph.load_graph import LoadGraph
 from artifactcheck.languages.host_lists import HostList
 from artifactcheck.languages.urls import address_of
@@ -32,7 +31,6 @@ from artifactcheck.model.report import Report
 from artifactcheck.policy.loading import load_policy
 from artifactcheck.policy.options import Options
 from artifactcheck.policy.tables import Policy
-from artifactcheck.project.builds import attach_outside_maps as attach_outside_maps
 from artifactcheck.project.builds import builds_under, list_build, served_build
 from artifactcheck.project.frameworks import client_folders
 from artifactcheck.rules.fonts import font_format

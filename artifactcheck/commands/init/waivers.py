@@ -17,7 +17,7 @@ def waivers_for(findings: list[Finding], build_files: BuildFiles) -> Iterator[di
     hashed_folders = {path.rpartition("/")[0] for path in build_files.sizes if is_hashed(path)}
 
     def lasting(path: str) -> str:
-        """Replace a name's last eight characters by `[hash]` in a folder of hashed files, even if they read as a word."""
+        """In a folder of hashed files, take a name's last eight characters for a hash, even if they form a word."""
         return unhashed_by_shape(path) if path.rpartition("/")[0] in hashed_folders else path
 
     def subject_of(finding: Finding) -> str:

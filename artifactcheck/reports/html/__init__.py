@@ -10,8 +10,18 @@ from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Report
 from artifactcheck.model.snapshot import HostUse, Snapshot
 from artifactcheck.model.wording import clipped, counted
-from artifactcheck.reports._causes import Cause, entries_of, place_of, source_of, verdict_of
-from artifactcheck.reports._details import measured_by, more_places, not_shown, split_quoted, waivers_of
+from artifactcheck.reports._causes import (
+    Cause,
+    entries_of,
+    measured_by,
+    more_places,
+    not_shown,
+    place_of,
+    source_of,
+    split_quoted,
+    verdict_of,
+    waivers_of,
+)
 from artifactcheck.reports._shortlist import shortlist
 from artifactcheck.reports.html.markup import MAX_TEXT, Markup, joined, table, tag
 from artifactcheck.reports.html.what_ships import WhatShips
@@ -55,7 +65,7 @@ def _identity(report: Report) -> Markup:
         "Base path": tag("code", report.base) if report.base != "/" else "",
         "SHA-256": tag("code", report.snapshot.digest, id="digest") if report.snapshot else "",
     }
-    return _definitions(terms | metadata_terms(report))
+    return _definitions(terms | _metadata_terms(report))
 
 
 def _rules(report: Report) -> Markup:
@@ -88,8 +98,8 @@ def _findings(report: Report) -> str:
     if not report.findings:
         return ""
     chosen = shortlist(entries_of(report.findings), MAX_ITEMS)
-    remark = tag("p.quiet", chosen.remark, " The JSON report has them all.") if chosen.left_out else ""
-    return _section("Findings", *map(_cause, chosen.shown), remark)
+    overflow_note = tag("p.quiet", chosen.overflow_note, " The JSON report has them all.") if chosen.left_out else ""
+    return _section("Findings", *map(_cause, chosen.shown), overflow_note)
 
 
 def _waived(report: Report) -> str:
@@ -177,7 +187,7 @@ def render_error(error: ArtifactCheckError) -> str:
     return _page("NO VERDICT (artifactcheck)", [_header("NO VERDICT", "The build could not be checked."), why])
 
 
-def metadata_terms(report: Report) -> dict[str, str]:
+def _metadata_terms(report: Report) -> dict[str, str]:
     """Return the rows for the head of the page. An empty one is not shown."""
     if report.metadata is None:
         return {}

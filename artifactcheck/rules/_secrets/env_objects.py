@@ -24,7 +24,7 @@ _VALUE = rf"(?:{_DOUBLE_QUOTED}|{_SINGLE_QUOTED}|{_TEMPLATE}|{_STRING_IN_STRING}
 _MEMBER = rf"{_NAME}{_GAP}:{_GAP}{_VALUE}"
 _COMMA = rf"{_GAP},{_GAP}"
 _ANY_QUOTE = r"""(?:\\?["'])?"""
-_TELLING_MEMBER = rf"{_ANY_QUOTE}\b(?:PATH|Path|PROD|NODE_ENV){_ANY_QUOTE}{_GAP}:{_GAP}{_VALUE}"  # PROD:!0
+_TYPICAL_MEMBER = rf"{_ANY_QUOTE}\b(?:PATH|Path|PROD|NODE_ENV){_ANY_QUOTE}{_GAP}:{_GAP}{_VALUE}"  # PROD:!0
 _NEXT_MEMBER = lazy_regex(rf"(?P<name>{_NAME}){_GAP}:{_GAP}(?P<value>{_VALUE})(?:{_COMMA})?".encode())
 
 # Emscripten and shells that run in a browser make up an environment, but not one with these.
@@ -62,7 +62,7 @@ class Variable(NamedTuple):
 @cache
 def _runs_of_members() -> Search:
     """Return the search for an object's members around one such as `PATH` or `NODE_ENV`."""
-    return Search(rf"(?:{_MEMBER}{_COMMA})*{_TELLING_MEMBER}(?:{_COMMA}{_MEMBER})*")
+    return Search(rf"(?:{_MEMBER}{_COMMA})*{_TYPICAL_MEMBER}(?:{_COMMA}{_MEMBER})*")
 
 
 def _length_of_quote(value: bytes) -> int:

@@ -1,24 +1,50 @@
-"""What a match of a secret's format is: real or a look-alike, and which part no output may show."""
+"""The formats in `policies/secrets/formats.toml`, and whether a match is a real secret and which part to hide."""
 
 import binascii
+import tomllib
 from base64 import urlsafe_b64decode
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from artifactcheck.languages.escapes import past_escape
+from artifactcheck.languages.escapes import as_line_regex, past_escape
 from artifactcheck.languages.search import Searches
+from artifactcheck.model.built_in import FOLDER
 from artifactcheck.model.links import Span
 from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.rules._secrets import lookalikes
 from artifactcheck.rules._secrets.env_objects import EnvObjects, is_machine_environment, secret_variables
-from artifactcheck.rules._secrets.formats import SecretFormat, formats_by_pattern
 
+_SLASH = r"(?:\\*/|%2[Ff]|\\+u002[Ff])"  # what `{/}` stands for: /, \/, %2F or \u002F
 _SERVICE_ROLE = lazy_regex(rb'"role"\s*:\s*"service_role"')
 _LOCAL_ISSUER = b'"supabase-demo"'  # of the keys that every local Supabase has
 _AWS_SECRET_KEY = lazy_regex(rb"[A-Za-z0-9+/]{40}")
 _UP_TO_LAST_SLASH = lazy_regex(rb"(?s).*(?:/|%2[Ff]|u002[Ff])")  # the slash may be escaped
 _DATABASE_URL = lazy_regex(rb"[^:]*:(?P<user>[^:]*):(?P<password>.*)@(?P<host>.*)")  # mysql://app:pw@db.example.com
+
+
+class SecretFormat(NamedTuple):
+    """One row of the table, whose first lines explain the fields."""
+
+    name: str
+    match: str
+    reader: str = "token"
+    sample: str = ""
+    help: str = ""
+    source: str = ""
+    original: bool = False
+
+
+@cache
+def secret_formats() -> list[SecretFormat]:
+    rows = tomllib.loads((FOLDER / "secrets" / "formats.toml").read_text("utf-8"))["formats"]
+    return [SecretFormat(**row | {"match": row["match"].replace("{/}", _SLASH)}) for row in rows]
+
+
+@cache
+def formats_by_pattern() -> dict[str, SecretFormat]:
+    """Return the formats, keyed by the pattern that a rule searches for."""
+    return {as_line_regex(each.match): each for each in secret_formats()}
 
 
 class SecretMatch(NamedTuple):

@@ -4,7 +4,6 @@ from typing import Annotated, NamedTuple
 from pydantic import AfterValidator, Field
 
 from artifactcheck.files.filetypes import type_of
-from artifactcheck.graph.load_graph import LoadGraph as LoadGraph
 from artifactcheck.languages.document import Document
 from artifactcheck.languages.urls import address_of
 from artifactcheck.model.hashes import unhashed
@@ -13,13 +12,12 @@ from artifactcheck.model.report import Finding
 from artifactcheck.model.wording import counted
 from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Problem, Rule, Summary, Unchecked
 from artifactcheck.rules._options import Globs, files_option
-from artifactcheck.rules.csp.in_effect import sent_with
 from artifactcheck.rules.csp.inline import Meta, metas_in
 from artifactcheck.rules.csp.loads import Blocked, Entry, FileLoads, file_loads_of
 from artifactcheck.rules.csp.page import PageJudge
 from artifactcheck.rules.csp.policies import HEADER_NAME, policies_in
-from artifactcheck.rules.csp.refusals import DIRECTIVES, Inline, hash_of
-from artifactcheck.rules.csp.remedies import needs_trust, remedy, source_to_add
+from artifactcheck.rules.csp.refusals import DIRECTIVES, Inline, hash_of, sent_with
+from artifactcheck.rules.csp.remedies import ignores_hosts, remedy, source_to_add
 from artifactcheck.rules.csp.walk import Walk
 from artifactcheck.site.build_site import BuildSite
 
@@ -32,7 +30,7 @@ _NOUNS = {
     "base": "<base> URL",
     "audio": "sound",
 }
-_DELIVERIES = {"<meta>": "the page's <meta>", "_headers": "_headers", "header": "the rule's `header`"}
+_POLICY_SOURCES = {"<meta>": "the page's <meta>", "_headers": "_headers", "header": "the rule's `header`"}
 
 
 def _checked_header(text: str) -> str:
@@ -47,7 +45,7 @@ def _checked_header(text: str) -> str:
 class FileFacts(NamedTuple):
     """What `conclude` needs of one file. A script or a style sheet has only `loads`."""
 
-    file_loads: FileLoads | None = None
+    loads: FileLoads | None = None
     metas: tuple[Meta, ...] = ()
     is_governed: bool = False
     blocked: tuple[Blocked, ...] = ()
@@ -66,7 +64,8 @@ class Csp(Rule[FileFacts]):
     Only what is surely blocked is an error, and the finding gives the source or hash to add. The rest is counted in a
     note, and `-v` gives its places:
 
-    - A `url()` in a CSS rule that may not be used; the background and the font of `html` and `body` surely are.
+    - A `url()` in a CSS rule that may not be used. The background and the font of `html`, `body` or `:root` surely
+      are, unless the font is named through `var()`.
     - A script's request to another host, unless it is a static import or a call at the top of the script.
     - An icon, a preload, one source of several, and what stands in a `<template>` or a `<noscript>`.
     - A local file under a host source, since a build does not know its origin. Likewise an absolute URL under `'self'`,
@@ -101,13 +100,13 @@ class Csp(Rule[FileFacts]):
         if sent.is_empty and not any(meta.is_in_head and meta.policies for meta in metas):
             return FileFacts(metas=metas)
         judge = PageJudge(document, build.site, sent)
-        file_loads = file_loads_of(document, build.site) if any(entry.span for entry in judge.entries) else None
-        return FileFacts(file_loads, metas, True, tuple(judge.blocked), tuple(judge.entries))
+        loads = file_loads_of(document, build.site) if any(entry.span for entry in judge.entries) else None
+        return FileFacts(loads, metas, True, tuple(judge.blocked), tuple(judge.entries))
 
     def conclude(self, facts: Mapping[str, FileFacts], build: Build) -> Conclusions:
-        for path, facts_of_file in facts.items():
-            yield from _unread_metas(path, facts_of_file.metas)
-        pages = [facts_of_file for facts_of_file in facts.values() if facts_of_file.is_governed]
+        for path, file in facts.items():
+            yield from _unread_metas(path, file.metas)
+        pages = [file for file in facts.values() if file.is_governed]
         if not pages:
             if not self.optional:
                 message = "the rule checked nothing: no page has a Content Security Policy"
@@ -117,7 +116,7 @@ class Csp(Rule[FileFacts]):
             return
         walk = Walk(
             build.graph,
-            {path: facts_of_file.file_loads for path, facts_of_file in facts.items() if facts_of_file.file_loads},
+            {path: file.loads for path, file in facts.items() if file.loads},
         )
         blocked = [each for page in pages for each in page.blocked]
         blocked += walk.blocked_after(entry for page in pages for entry in page.entries)
@@ -168,7 +167,7 @@ def _noun(blocked: Blocked) -> str:
 
 
 def _note(blocked: Blocked, site: BuildSite) -> Unchecked:
-    has_source = not isinstance(blocked.what, Inline) and not needs_trust(blocked)
+    has_source = not isinstance(blocked.what, Inline) and not ignores_hosts(blocked)
     lack = f" for lack of {source_to_add(blocked, site)}" if has_source else ""
     which = f"that `{blocked.refusal.directive.name}` may block{lack} ({blocked.unchecked_reason})"
     return Unchecked(_noun(blocked), which, blocked.span, blocked.path)
@@ -187,5 +186,5 @@ def _subject_and_phrase(blocked: Blocked) -> tuple[str, str]:
 def _problem(blocked: Blocked, site: BuildSite) -> Problem:
     subject, phrase = _subject_and_phrase(blocked)
     directive, source = blocked.refusal.directive.name, source_to_add(blocked, site)
-    message = f"`{directive}` in {_DELIVERIES[blocked.refusal.delivery]} blocks {phrase}: it lacks {source}"
+    message = f"`{directive}` in {_POLICY_SOURCES[blocked.refusal.delivery]} blocks {phrase}: it lacks {source}"
     return Problem(subject, message, remedy(blocked, source), blocked.span, blocked.path, group=directive)

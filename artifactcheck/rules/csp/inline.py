@@ -107,8 +107,8 @@ def _in_attribute(tag: Tag, key: str, value: str, span: Span) -> Inline | None:
     if (tag.name, key) not in _NAVIGATES or not url.lower().startswith("javascript:"):
         return None
     text = b"javascript:" + unquote_to_bytes(url.partition(":")[2].encode(errors="replace"))
-    unchecked_reason = "it does nothing" if _DOES_NOTHING.fullmatch(url) else ""
-    return Inline("javascript: URL", _as_hashed(text), span, unchecked_reason=unchecked_reason)
+    reason = "it does nothing" if _DOES_NOTHING.fullmatch(url) else ""
+    return Inline("javascript: URL", _as_hashed(text), span, unchecked_reason=reason)
 
 
 def _as_hashed(text: bytes) -> bytes | None:

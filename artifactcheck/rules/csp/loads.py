@@ -10,8 +10,7 @@ from artifactcheck.languages.host_lists import shipped_list
 from artifactcheck.languages.remote_urls import remote_links_in
 from artifactcheck.languages.urls import address_of
 from artifactcheck.model.links import Span
-from artifactcheck.rules.csp.in_effect import PoliciesInEffect
-from artifactcheck.rules.csp.refusals import Inline, Refusal, Request
+from artifactcheck.rules.csp.refusals import Inline, PoliciesInEffect, Refusal, Request
 from artifactcheck.site.build_site import BuildSite, Target
 
 _SHOWN_OF_DATA = 60
@@ -32,7 +31,7 @@ class Context(NamedTuple):
     in_effect: PoliciesInEffect
     unchecked_reason: str = ""  # why the file may not run here
     own_hosts: frozenset[str] = frozenset()
-    vouches: bool = False  # the page has a preload or an import map with a nonce or an `integrity`
+    has_trusted_preload: bool = False  # the page has a preload or an import map with a nonce or an `integrity`
     prefix: str = ""  # of the asset host that the file came from
     in_worker: bool = False
 

@@ -8,11 +8,17 @@ from artifactcheck.languages.document import Document
 from artifactcheck.languages.html.tags import Tag
 from artifactcheck.languages.urls import address_of, has_placeholder
 from artifactcheck.model.links import Link, Span
-from artifactcheck.rules.csp.in_effect import PoliciesInEffect
 from artifactcheck.rules.csp.inline import inline_code_of, metas_in, why_tag_may_not_run
 from artifactcheck.rules.csp.loads import Blocked, Context, Entry, is_data, may_be_own, prefix_of, short_url
 from artifactcheck.rules.csp.policies import Policy
-from artifactcheck.rules.csp.refusals import DIRECTIVES, Inline, Request, refusal_of_inline, refusal_of_load
+from artifactcheck.rules.csp.refusals import (
+    DIRECTIVES,
+    Inline,
+    PoliciesInEffect,
+    Request,
+    refusal_of_inline,
+    refusal_of_load,
+)
 from artifactcheck.site.build_site import BuildSite
 
 _ONE_OF_SEVERAL = "a browser may pick another source"
@@ -26,7 +32,7 @@ def _own_hosts(tags: list[Tag]) -> Iterator[str]:
             yield from (address.host for link in tag.links if (address := address_of(link.url or "")))
 
 
-def _vouches(document: Document, tags: list[Tag]) -> bool:
+def _has_trusted_preload(document: Document, tags: list[Tag]) -> bool:
     """True if a preload or an import map may give a module its nonce or its `integrity`."""
     if any(tag.name == "link" and {"nonce", "integrity"} & tag.attributes.keys() for tag in tags):
         return True
@@ -65,7 +71,9 @@ class PageJudge:
             sent = sent.mapped(_left_to_server)
         metas = (meta for meta in metas_in(document) if meta.is_in_head)
         self._whole = sent.with_policies(tuple(policy for meta in metas for policy in meta.policies))
-        self._context = Context(sent, own_hosts=frozenset(_own_hosts(tags)), vouches=_vouches(document, tags))
+        self._context = Context(
+            sent, own_hosts=frozenset(_own_hosts(tags)), has_trusted_preload=_has_trusted_preload(document, tags)
+        )
         self._inherited: dict[str, PoliciesInEffect] = {}
         self._read(document, sent, None, "")
 
@@ -77,22 +85,20 @@ class PageJudge:
         for index, (start, tag) in enumerate(tags):
             if start in metas:
                 in_effect = in_effect.with_policies(metas[start])
-            unchecked_reason = outer_reason or why_tag_may_not_run(document.page, start, tag)
+            reason = outer_reason or why_tag_may_not_run(document.page, start, tag)
             for inline in inline_code_of(document, start, tag):
-                placed = inline._replace(
-                    span=frame or inline.span, unchecked_reason=unchecked_reason or inline.unchecked_reason
-                )
+                placed = inline._replace(span=frame or inline.span, unchecked_reason=reason or inline.unchecked_reason)
                 if self._judge_inline(placed, in_effect) and not frame and _may_load(inline):
-                    context = self._context_for(inline.nonce, in_effect, unchecked_reason)
+                    context = self._context_for(inline.nonce, in_effect, reason)
                     self.entries.append(Entry(context, document.path, inline.span))
             neighbours = [each for _, each in (*tags[index - 1 : index], *tags[index + 1 : index + 2])] or [tag]
             for link in tag.links:
                 link = link.at(*frame) if frame else link.moved(start)
-                self._judge_load(tag, link, in_effect, unchecked_reason or _why_load_is_unsure(tag, link, neighbours))
+                self._judge_load(tag, link, in_effect, reason or _why_load_is_unsure(tag, link, neighbours))
             for code in tag.code:
                 if code.language == "html" and tag.name == "iframe" and not frame:
                     inner = Document.inlined("html", code.text)
-                    self._read(inner, in_effect, (start + code.start, start + code.end), unchecked_reason)
+                    self._read(inner, in_effect, (start + code.start, start + code.end), reason)
 
     def _judge_inline(self, inline: Inline, in_effect: PoliciesInEffect) -> bool:
         """Record the code if it is blocked, and return True if it may run."""
@@ -106,26 +112,26 @@ class PageJudge:
         )
         return bool(refusal.unchecked_reason)
 
-    def _context_for(self, nonce: str, in_effect: PoliciesInEffect, unchecked_reason: str) -> Context:
+    def _context_for(self, nonce: str, in_effect: PoliciesInEffect, reason: str) -> Context:
         if nonce not in self._inherited:
             self._inherited[nonce] = self._whole.mapped(lambda policy: policy.for_loads_of(nonce))
         is_early = len(in_effect.variants[0]) < len(self._whole.variants[0])
-        if is_early and not unchecked_reason:
-            unchecked_reason = _BEFORE_META
-        return self._context._replace(in_effect=self._inherited[nonce], unchecked_reason=unchecked_reason)
+        if is_early and not reason:
+            reason = _BEFORE_META
+        return self._context._replace(in_effect=self._inherited[nonce], unchecked_reason=reason)
 
-    def _judge_load(self, tag: Tag, link: Link, in_effect: PoliciesInEffect, unchecked_reason: str) -> None:
+    def _judge_load(self, tag: Tag, link: Link, in_effect: PoliciesInEffect, reason: str) -> None:
         destination = "base" if tag.name == "base" else link.destination
         if destination not in DIRECTIVES or not link.url:
             return
         target, url = resolve(self._document, link, self._site, self._folder), link.url
         if has_placeholder(url) and not is_data(url):
-            unchecked_reason = _SERVERS_PREFIX
+            reason = _SERVERS_PREFIX
         if not address_of(url) and not is_data(url):
             if target.state in ("no-file", "dynamic"):
                 return
             if address_of(self._folder) or has_placeholder(self._folder):
-                unchecked_reason = unchecked_reason or "it is read against a <base> on another host"
+                reason = reason or "it is read against a <base> on another host"
             url = target.path if target.state == "outside" else self._site.base + target.path
         nonce = tag.attributes.get("nonce", "")
         file = target.path if target.state == "found" else ""
@@ -139,17 +145,17 @@ class PageJudge:
         )
         if refusal := in_effect.refusal(partial(refusal_of_load, request=request)):
             blocked = Blocked(
-                self._document.path, link.evidence, request, refusal, unchecked_reason or refusal.unchecked_reason, file
+                self._document.path, link.evidence, request, refusal, reason or refusal.unchecked_reason, file
             )
             self.blocked.append(blocked)
-        if file and _leads_on(tag, destination) and (refusal is None or refusal.unchecked_reason):
+        if file and _is_followed(tag, destination) and (refusal is None or refusal.unchecked_reason):
             if tag.attributes.get("media", "").lower() not in ("", "all", "screen"):
-                unchecked_reason = unchecked_reason or "its style sheet is only for some media"
-            context = self._context_for(nonce, in_effect, unchecked_reason)._replace(prefix=prefix_of(url, file))
+                reason = reason or "its style sheet is only for some media"
+            context = self._context_for(nonce, in_effect, reason)._replace(prefix=prefix_of(url, file))
             self.entries.append(Entry(context, file))
 
 
-def _leads_on(tag: Tag, destination: str) -> bool:
+def _is_followed(tag: Tag, destination: str) -> bool:
     """True if the browser goes on to load what the file asks for. It does not for a preload."""
     is_preload = tag.name == "link" and "stylesheet" not in tag.attributes.get("rel", "").lower()
     return destination == "manifest" or (destination in ("script", "style") and not is_preload)

@@ -1,14 +1,16 @@
-"""Whether one policy refuses a load, or code that stands in the page."""
+"""Whether a policy, or all those that apply to a file, refuse a load or inline code."""
 
 import hashlib
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from artifactcheck.languages.html.sri import comparable_hash, hash_source
 from artifactcheck.languages.urls import address_of
 from artifactcheck.model.links import Span
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.rules.csp.policies import Delivery, Directive, Policy
+from artifactcheck.rules.csp.policies import HEADER_NAME, Delivery, Directive, Policy, policies_in
 from artifactcheck.rules.csp.sources import covers_url, may_name_own_host, scheme_of
+from artifactcheck.site.build_site import BuildSite
 
 InlineKind = Literal[
     "inline script", "import map", "speculation rule", "event handler", "javascript: URL",
@@ -41,6 +43,7 @@ _ALGORITHMS = ("sha256", "sha384", "sha512")
 _INTEGRITY = lazy_regex(r"(?i)(?<!\S)sha(?:256|384|512)-[\w+/=-]+")  # sha384-oqVuAfXRKap7
 _WITHOUT_TLS = lazy_regex(r"(?i)\A(http|ws):")
 _FILLED_IN = "a server may fill the policy in"
+_DEPENDS = "whether `_headers` sends that policy depends on the host, or on the page's address"
 
 
 class Request(NamedTuple):
@@ -52,12 +55,12 @@ class Request(NamedTuple):
     nonce: str = ""
     integrity: str = ""
     may_be_own: bool = False  # the URL's host may be the site's own
-    may_be_vouched_for: bool = False  # by the `integrity` or `nonce` of a preload or of an import map
+    may_be_preloaded: bool = False  # with the `integrity` or `nonce` of a preload or of an import map
 
 
 class Inline(NamedTuple):
     kind: InlineKind
-    text: bytes | None  # None if the bytes that a browser hashes cannot be told
+    text: bytes | None  # None if the bytes that a browser hashes cannot be known
     span: Span
     nonce: str = ""
     unchecked_reason: str = ""  # why it may not matter that it is blocked
@@ -78,10 +81,10 @@ def is_strict_dynamic(directive: Directive, governed: str) -> bool:
     return "strict-dynamic" in directive.keywords and "script-src" in DIRECTIVES[governed]
 
 
-def _refused(policy: Policy, directive: Directive, unchecked_reason: str) -> Refusal:
+def _refused(policy: Policy, directive: Directive, reason: str) -> Refusal:
     if directive.is_filled_in or policy.is_template:
-        unchecked_reason = _FILLED_IN
-    return Refusal(directive, policy.delivery, unchecked_reason)
+        reason = _FILLED_IN
+    return Refusal(directive, policy.delivery, reason)
 
 
 def refusal_of_inline(policy: Policy, inline: Inline) -> Refusal | None:
@@ -149,6 +152,43 @@ def _why_it_may_be_trusted(directive: Directive, request: Request) -> str:
         return ""
     if request.by == "code":
         return "the code may give its element a nonce or an `integrity`"
-    if request.may_be_vouched_for and request.by in ("import", "import()"):
+    if request.may_be_preloaded and request.by in ("import", "import()"):
         return "a preload or an import map may carry a nonce or an `integrity`"
     return "browsers differ on whether a hash admits a style sheet" if _lists_integrity(directive, request) else ""
+
+
+class PoliciesInEffect(NamedTuple):
+    """The policies that apply to a file. Each variant is one set that a browser may get."""
+
+    variants: tuple[tuple[Policy, ...], ...] = ((),)
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(self.variants)
+
+    def with_policies(self, policies: tuple[Policy, ...]) -> "PoliciesInEffect":
+        return PoliciesInEffect(tuple((*variant, *policies) for variant in self.variants))
+
+    def mapped(self, change: Callable[[Policy], Policy]) -> "PoliciesInEffect":
+        return PoliciesInEffect(tuple(tuple(map(change, variant)) for variant in self.variants))
+
+    def refusal(self, refusal_by: Callable[[Policy], Refusal | None]) -> Refusal | None:
+        """Return the refusal, if any. It is certain only if every variant has a policy that surely refuses."""
+        surest = []  # of each variant that refuses
+        for variant in self.variants:
+            if refusals := list(filter(None, map(refusal_by, variant))):
+                surest.append(min(refusals, key=_unchecked_reason))
+        if not surest:
+            return None
+        weakest = max(surest, key=_unchecked_reason)
+        return weakest if len(surest) == len(self.variants) else weakest._replace(unchecked_reason=_DEPENDS)
+
+
+def _unchecked_reason(refusal: Refusal) -> str:
+    """Return the sort key that puts a certain refusal, whose reason is empty, first."""
+    return refusal.unchecked_reason
+
+
+def sent_with(path: str, site: BuildSite) -> PoliciesInEffect:
+    """Return the policies that `_headers` sends with a file."""
+    return PoliciesInEffect(tuple(policies_in(text, "_headers") for text in site.possible_headers(path, HEADER_NAME)))

@@ -8,7 +8,7 @@ from artifactcheck.rules.csp.sources import source_for
 from artifactcheck.site.build_site import BuildSite
 
 
-def needs_trust(blocked: Blocked) -> bool:
+def ignores_hosts(blocked: Blocked) -> bool:
     """True if `'strict-dynamic'` applies, so allowing the host would not help."""
     return isinstance(blocked.what, Request) and is_strict_dynamic(blocked.refusal.directive, blocked.what.destination)
 
@@ -19,7 +19,7 @@ def source_to_add(blocked: Blocked, site: BuildSite) -> str:
         source = "its hash" if what.text is None else f"'{hash_of(what.text)}'"
         lacks_keyword = what.kind in ATTRIBUTES and "unsafe-hashes" not in blocked.refusal.directive.keywords
         return f"'unsafe-hashes' {source}" if lacks_keyword else source
-    if not needs_trust(blocked):
+    if not ignores_hosts(blocked):
         return source_for(what.url)
     if what.integrity.strip():
         return " ".join(f"'{each}'" for each in what.integrity.split())
@@ -33,7 +33,7 @@ def remedy(blocked: Blocked, source: str) -> str:
     add = f"add {source} to `{directive.name}`"
     if "none" in directive.keywords:
         add += " in place of 'none'"
-    if needs_trust(blocked):
+    if ignores_hosts(blocked):
         return f"'strict-dynamic' turns 'self' and hosts off: give the tag a nonce, or an `integrity` and {add}"
     if isinstance(what, Inline):
         return _remedy_for_inline(what, directive, add)

@@ -11,10 +11,9 @@ from artifactcheck.languages.search import Search
 from artifactcheck.languages.urls import address_of, has_placeholder
 from artifactcheck.model.links import CODE, Link, Span
 from artifactcheck.rules.csp.certainty import runs_at_once, surely_fetched
-from artifactcheck.rules.csp.in_effect import sent_with
 from artifactcheck.rules.csp.loads import Blocked, Context, Entry, FileLoads, is_data, may_be_own, prefix_of
 from artifactcheck.rules.csp.policies import INHERITED_NONCE
-from artifactcheck.rules.csp.refusals import DIRECTIVES, Refusal, Request, refusal_of_load
+from artifactcheck.rules.csp.refusals import DIRECTIVES, Refusal, Request, refusal_of_load, sent_with
 from artifactcheck.site.build_site import Target
 
 Place = tuple[str, Span | None]
@@ -24,7 +23,7 @@ _OWN_POLICY = ("worker", "sharedworker", "serviceworker")  # a worker has the po
 _IMAGE_TYPE = r"image/[\w.+-]+(?:;[\w=-]+)*"
 _INLINED_IMAGE = Search(rf"""["'`]data:{_IMAGE_TYPE},[^"'`]{{8}}""")  # "data:image/png;base64,iVBORw0K
 _DATA_IMAGE = Request("image", "data:", "code")
-_A_GUESS = "a script names the file, and does not show how it is used"
+_USE_UNKNOWN = "a script names the file, and does not show how it is used"
 _MAY_NOT_RUN = "the code that asks for it may never run"
 _RULE_UNUSED = "its CSS rule may not be used"
 
@@ -61,10 +60,10 @@ class Walk:
         node, file_loads = self._graph.nodes.get(path), self._file_loads.get(path, _NO_LOADS)
         if node is None:
             return []
-        told = {link.evidence[0] for link, target in file_loads.others if target.state == "found"}
+        known = {link.evidence[0] for link, target in file_loads.others if target.state == "found"}
         loads = [*file_loads.others, *node.unresolved]
         for (file, destination, timing), start in node.edges.items():
-            if start not in told:
+            if start not in known:
                 link = Link("", "load", destination, timing, "file", (start, start + 1), start in file_loads.modules)
                 loads.append((link, Target("found", file)))
         governed = (each for each in loads if each[0].destination in DIRECTIVES and each[0].timing != "precache")
@@ -85,37 +84,35 @@ class Walk:
             if request is None:
                 continue
             file = target.path if target.state == "found" else ""
-            unchecked_reason = context.unchecked_reason
-            if not unchecked_reason and link.evidence[0] in self._file_loads.get(path, _NO_LOADS).guesses:
-                unchecked_reason = _A_GUESS
+            reason = context.unchecked_reason
+            if not reason and link.evidence[0] in self._file_loads.get(path, _NO_LOADS).guesses:
+                reason = _USE_UNKNOWN
             # A module worker's static imports are fetched with the worker, not under its own policy.
             is_exempt = context.in_worker and request.by == "import"
             refusal = None if is_exempt else context.in_effect.refusal(partial(refusal_of_load, request=request))
             if refusal:
                 why = (
-                    unchecked_reason
-                    or refusal.unchecked_reason
-                    or self._why_it_may_not_load(path, link, request, file, context)
+                    reason or refusal.unchecked_reason or self._why_it_may_not_load(path, link, request, file, context)
                 )
                 yield Blocked(path, link.evidence, request, refusal, why, file)
             if not file or (refusal and not refusal.unchecked_reason):
                 continue
-            inner = self._context_inside(file, request, context, unchecked_reason)
+            inner = self._context_inside(file, request, context, reason)
             if inner is context:
                 following.append((file, None))
             elif inner is not None:
                 self._waiting[inner].append((file, None))
 
-    def _context_inside(self, file: str, request: Request, context: Context, unchecked_reason: str) -> Context | None:
+    def _context_inside(self, file: str, request: Request, context: Context, reason: str) -> Context | None:
         """Return the context for the loads of an allowed file, or None if it makes none."""
         if request.destination in _OWN_POLICY:
-            return Context(sent_with(file, self._graph.site), unchecked_reason, context.own_hosts, in_worker=True)
+            return Context(sent_with(file, self._graph.site), reason, context.own_hosts, in_worker=True)
         if request.destination not in ("script", "style") or type_of(file) == "html":
             return None
         prefix = prefix_of(request.url, file)
-        if (unchecked_reason, prefix) == (context.unchecked_reason, context.prefix):
+        if (reason, prefix) == (context.unchecked_reason, context.prefix):
             return context
-        return context._replace(unchecked_reason=unchecked_reason, prefix=prefix)
+        return context._replace(unchecked_reason=reason, prefix=prefix)
 
     def _url(self, link: Link, target: Target, context: Context) -> str | None:
         url = link.url or ""
@@ -132,7 +129,7 @@ class Walk:
         url = self._url(link, target, context)
         if url is None:
             return None
-        request = Request(link.destination, url, "code", may_be_vouched_for=context.vouches)
+        request = Request(link.destination, url, "code", may_be_preloaded=context.has_trusted_preload)
         if not url.startswith("/") or url.startswith("//"):
             request = request._replace(may_be_own=may_be_own(url, context.own_hosts, self._graph.site))
         if link.is_module:

@@ -5,7 +5,6 @@ from typing import NamedTuple, Self
 from coloraide import Color
 from pydantic import Field, model_validator
 
-from artifactcheck.graph.load_graph import LoadGraph as LoadGraph
 from artifactcheck.languages.css import Sheet
 from artifactcheck.languages.document import Document, shared
 from artifactcheck.model.wording import counted
@@ -13,7 +12,6 @@ from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Note, Pro
 from artifactcheck.rules._options import Attached, Globs, files_option
 from artifactcheck.rules.css_tokens.colours import DeclaredColour, colours_in
 from artifactcheck.rules.css_tokens.palette import Palette
-from artifactcheck.site.build_site import BuildSite as BuildSite
 
 
 class _Stray(NamedTuple):

@@ -7,25 +7,22 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from artifactcheck.files.wildcards import Wildcards
-from artifactcheck.graph.load_graph import LoadGraph as LoadGraph
 from artifactcheck.languages.document import Document
 from artifactcheck.languages.search import Searches
 from artifactcheck.model import limits
 from artifactcheck.model.links import Span
 from artifactcheck.model.wording import counted
-from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Problem, Rule, Summary, Unchecked
+from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Problem, Rule, Summary, Unchecked, each_unchecked
 from artifactcheck.rules._options import Attached, Filled
-from artifactcheck.rules._policy_warnings import each_unchecked
 from artifactcheck.rules.env.dotenv import read_dotenv
 from artifactcheck.rules.env.variables import (
     SHORTEST_VALUE,
     Variable,
     dotenv_variables,
     environment_variables,
-    is_telling,
+    is_distinctive,
     value_pattern,
 )
-from artifactcheck.site.build_site import BuildSite as BuildSite
 
 _LARGEST_SEARCH = 1_000_000  # characters of pattern that RE2 holds with room to spare: a letter takes 5, a sign 100
 
@@ -43,7 +40,7 @@ def _problem(variable: Variable, span: Span) -> Problem:
     return Problem(variable.name, message, advice, span, group=variable.name)
 
 
-class _Cover:
+class _SpanSet:
     """A set of spans, which may overlap."""
 
     def __init__(self, spans: list[Span]) -> None:
@@ -90,7 +87,7 @@ class Env(Rule[None]):
     def _can_fail(self) -> Self:
         if not self.forbid_files and not self.variables:
             raise ValueError("it has neither `forbid-files` nor `variables`, so it cannot fail")
-        if sum(map(len, (*self._searches.patterns, *self._excuses.patterns))) > _LARGEST_SEARCH:
+        if sum(map(len, (*self._searches.patterns, *self._allowed_searches.patterns))) > _LARGEST_SEARCH:
             raise ValueError("its values are too long to search for at once; name fewer files or variables")
         return self
 
@@ -107,22 +104,22 @@ class Env(Rule[None]):
         return [*forbidden, *environment_variables(self.variables)]
 
     @cached_property
-    def _sought(self) -> dict[str, list[Variable]]:
+    def _by_value(self) -> dict[str, list[Variable]]:
         """Map each value to look for to the variables that have it."""
         wanted: dict[str, list[Variable]] = {}
         for variable in self._forbidden:
-            for value in filter(is_telling, variable.values):
+            for value in filter(is_distinctive, variable.values):
                 wanted.setdefault(value, []).append(variable)
         return wanted
 
     @cached_property
     def _searches(self) -> Searches:
-        return Searches([value_pattern(value) for value in self._sought])
+        return Searches([value_pattern(value) for value in self._by_value])
 
     @cached_property
-    def _excuses(self) -> Searches:
+    def _allowed_searches(self) -> Searches:
         """Return searches for the allowed values that contain a forbidden one."""
-        wider = [allowed for allowed in self._allowed if any(value in allowed for value in self._sought)]
+        wider = [allowed for allowed in self._allowed if any(value in allowed for value in self._by_value)]
         return Searches([value_pattern(value) for value in sorted(wider)])
 
     @property
@@ -130,7 +127,7 @@ class Env(Rule[None]):
         return self._searches.patterns
 
     def scan(self, document: Document, build: Build) -> Diagnostics:
-        if not self._sought:
+        if not self._by_value:
             return
         if document.size > limits.TEXT_BYTES:
             yield Unchecked("file", f"of more than {limits.TEXT_BYTES // limits.MIB} MiB")
@@ -138,8 +135,8 @@ class Env(Rule[None]):
         hits = list(self._searches.spans(document.text))
         if not hits:
             return
-        allowed = _Cover([span for _, span in self._excuses.spans(document.text)])
-        owners = list(self._sought.values())  # by the number of each search
+        allowed = _SpanSet([span for _, span in self._allowed_searches.spans(document.text)])
+        owners = list(self._by_value.values())  # by the number of each search
         firsts: dict[str, Problem] = {}
         for number, span in sorted(hits, key=lambda hit: hit[1]):
             for variable in owners[number]:
@@ -149,8 +146,8 @@ class Env(Rule[None]):
 
     def conclude(self, facts: Mapping[str, None], build: Build) -> Conclusions:
         yield from self._gaps()
-        if self._sought or self.optional:
-            names = {variable.name for variables in self._sought.values() for variable in variables}
+        if self._by_value or self.optional:
+            names = {variable.name for variables in self._by_value.values() for variable in variables}
             yield Summary(f"looked for {counted(len(names), 'variable')}" if names else "no value to look for")
             return
         message = (
@@ -162,13 +159,8 @@ class Env(Rule[None]):
         )
         yield Problem("no values", message, advice, waivable=False)
 
-    def policy_warnings(self) -> Iterator[str]:
-        for file in self.forbid_files:
-            if file in self.allow_files:
-                yield f"{file.name} is in `allow-files` too, so none of its values is looked for"
-
     def _gaps(self) -> Iterator[Unchecked]:
-        left_out = [each for each in self._forbidden if each.values and not any(map(is_telling, each.values))]
+        left_out = [each for each in self._forbidden if each.values and not any(map(is_distinctive, each.values))]
         set_names = [each.name for each in self._forbidden if each.file is None and each.values]
         unset = [entry for entry in self.variables if not any(map(Wildcards([entry]).matching, set_names))]
         empty = [file.name for file in self.forbid_files if not read_dotenv(file.text.decode())]

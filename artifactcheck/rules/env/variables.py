@@ -29,7 +29,7 @@ class Variable(NamedTuple):
     values: tuple[str, ...]  # as each tool may read it
 
 
-def is_telling(value: str) -> bool:
+def is_distinctive(value: str) -> bool:
     """True if the value is long and rare enough that a build would not hold it by chance."""
     return len(value) >= SHORTEST_VALUE and value not in _MODES
 

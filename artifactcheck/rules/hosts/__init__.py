@@ -5,17 +5,16 @@ from typing import Annotated, Literal, NamedTuple, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from artifactcheck.graph.links import remote_links
-from artifactcheck.graph.load_graph import LoadGraph as LoadGraph
 from artifactcheck.languages.document import Document
 from artifactcheck.languages.host_lists import HostList, shipped_list
 from artifactcheck.languages.remote_urls import URL_HOLDERS, address_in, is_dummy_base
 from artifactcheck.languages.urls import Address, address_of
+from artifactcheck.model.built_in import host_lists
 from artifactcheck.model.links import Link, Use
 from artifactcheck.model.observations import Visit
 from artifactcheck.model.wording import counted
 from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Problem, Rule, Summary, Unchecked
 from artifactcheck.rules._options import Globs, files_option
-from artifactcheck.rules._policy_warnings import about_hosts
 from artifactcheck.rules.hosts.libraries import library_of
 from artifactcheck.site.build_site import BuildSite
 
@@ -140,7 +139,7 @@ class Hosts(Rule[set[str]]):
                 yield Unchecked("URL", "whose host is built at run time", link.evidence)
             elif self._denies(link, build.site):
                 problem = self._problem(link, _LANGUAGES.get(document.type, document.path))
-                yield from self._unless_a_librarys(problem, link, document)
+                yield from self._adjusted_for_library(problem, link, document)
 
     def observe(self, visit: Visit, build: Build) -> Diagnostics:
         for request in visit.requests if "load" in self.uses else ():
@@ -166,7 +165,9 @@ class Hosts(Rule[set[str]]):
             yield Summary(f"{counted(len(hosts), 'host')} let through by `allow`")
 
     def policy_warnings(self) -> Iterator[str]:
-        return about_hosts(self.deny, self.allow, self.uses)
+        for entry in self.deny:
+            if f"@{entry}" in host_lists():
+                yield f"`{entry}` is read as a host; the list is `@{entry}`"
 
     def _problem(self, link: Link, referrer: str) -> Problem:
         address = address_in(link)
@@ -175,7 +176,7 @@ class Hosts(Rule[set[str]]):
         verb = "points to" if is_own_address else _VERBS[link.use]
         return Problem(address.subject, f"{referrer} {verb} {place}", advice, link.evidence, group=address.host)
 
-    def _unless_a_librarys(self, problem: Problem, link: Link, document: Document) -> Iterator[Problem]:
+    def _adjusted_for_library(self, problem: Problem, link: Link, document: Document) -> Iterator[Problem]:
         """Yield the problem, reworded for a known library's URL, or nothing if that library never fetches it."""
         is_cdn = link.use != "mention" and shipped_list("@cdn").names(address_in(link))
         library = library_of(link, document) if is_cdn else None

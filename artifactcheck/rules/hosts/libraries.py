@@ -10,8 +10,8 @@ from artifactcheck.languages.remote_urls import address_in
 from artifactcheck.model.built_in import FOLDER
 from artifactcheck.model.links import Link
 
-_RESPELT = b" \t\n\"'`\\"  # what minifiers and string escapes change
-_MOST_RESPELT = 8  # bytes of a text, for each that is left
+_IGNORED = b" \t\n\"'`\\"  # what minifiers and string escapes change
+_MOST_IGNORED = 8  # bytes of a text, for each that is left
 
 
 class LibraryUrl(NamedTuple):
@@ -23,12 +23,12 @@ class LibraryUrl(NamedTuple):
     when: str = ""
     remedy: str = ""
 
-    def stands_at(self, text: bytes, offset: int) -> bool:
+    def has_marker_near(self, text: bytes, offset: int) -> bool:
         """True if one of the library's markers is within `reach` of the offset, ignoring spaces and quotes."""
-        width = _MOST_RESPELT * self.reach
-        before = text[max(0, offset - width) : offset].translate(None, _RESPELT)[-self.reach :]
-        around = before + text[offset : offset + width].translate(None, _RESPELT)[: self.reach]
-        return any(marker.encode().translate(None, _RESPELT) in around for marker in self.markers)
+        width = _MOST_IGNORED * self.reach
+        before = text[max(0, offset - width) : offset].translate(None, _IGNORED)[-self.reach :]
+        around = before + text[offset : offset + width].translate(None, _IGNORED)[: self.reach]
+        return any(marker.encode().translate(None, _IGNORED) in around for marker in self.markers)
 
 
 @cache
@@ -55,4 +55,4 @@ def library_of(link: Link, document: Document) -> LibraryUrl | None:
         return None
     patterns, urls = _by_subject()
     candidates = (urls[number] for number in patterns.matching(address_in(link).subject))
-    return next((url for url in candidates if url.stands_at(document.text, start)), None)
+    return next((url for url in candidates if url.has_marker_near(document.text, start)), None)

@@ -7,7 +7,6 @@ from artifactcheck.model import limits
 from artifactcheck.model.hashes import is_hashed
 from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Problem, Rule, Unchecked
 from artifactcheck.rules.integrity import any_file, conflicts, hashes, images, pages, precache, scripts, sheets
-from artifactcheck.rules.integrity import scripts as typescript
 from artifactcheck.site.build_site import BuildSite
 
 _NOT_LOADED = "that looks broken, but that nothing is seen to load"
@@ -64,7 +63,7 @@ class Integrity(Rule[FileFacts | None]):
             if document.type == "js" and not scripts.may_be_fragment(document):
                 yield from scripts.cut_short(document)
             if document.type in ("js", "html"):
-                yield from typescript.uncompiled(document, build.site)
+                yield from scripts.uncompiled(document, build.site)
             if document.type == "html":
                 yield from hashes.outdated_in_page(document, build.site)
                 yield from pages.modules_run_inline(document)

@@ -97,11 +97,11 @@ def empty_entries(pages: Mapping[str, Scripts], shapes: Mapping[str, Shape], sit
             entry = scripts.files[-1]
             if not needed_by.get(entry):
                 needed_by[entry] = None if _has_content(site.open(page)) else page
-    for path, needer in needed_by.items():
-        if needer is None:
+    for path, blank_page in needed_by.items():
+        if blank_page is None:
             yield Unchecked("empty script", "of a page that has content of its own, and may need none", path=path)
             continue
-        message = f"{path} has no code, and {needer} has no other script, so the app never starts"
+        message = f"{path} has no code, and {blank_page} has no other script, so the app never starts"
         advice = 'build it again; if it stays empty, see that `"sideEffects": false` does not drop the entry\'s imports'
         yield Problem(unhashed(path), message, advice, path=path)
 

@@ -6,12 +6,9 @@ from pydantic import Field
 from artifactcheck.files.filetypes import extension_of, type_of
 from artifactcheck.graph.bundlers import angular
 from artifactcheck.graph.links import TYPES_WITH_LINKS, may_have_links
-from artifactcheck.graph.load_graph import LoadGraph as LoadGraph
 from artifactcheck.graph.load_graph import Resolved
 from artifactcheck.graph.nodes import awaits_import_map, resolved_links
 from artifactcheck.graph.resolver import base_url_of
-from artifactcheck.graph.resolver import declared_base as declared_base
-from artifactcheck.graph.resolver import resolve as resolve
 from artifactcheck.languages.document import Document, shared
 from artifactcheck.languages.jsontext import UNKNOWN, parse_or_unknown
 from artifactcheck.model.hashes import is_hashed, unhashed
@@ -74,8 +71,8 @@ class References(Rule[int]):
     def scan(self, document: Document, build: Build) -> Diagnostics:
         if not may_have_links(document):
             return
-        astray = _anchors(document, build.site).astray if self.links else []
-        for link, target in (*resolved_links(document, build.site), *astray):
+        unresolved = _anchors(document, build.site).unresolved if self.links else []
+        for link, target in (*resolved_links(document, build.site), *unresolved):
             if target.state != "found" and not awaits_import_map(link, target):
                 yield from self._judged(link, target, build.site)
 
@@ -144,7 +141,7 @@ def _must_ship(request: Request) -> bool:
 
 class _Anchors(NamedTuple):
     found: int
-    astray: list[Resolved]
+    unresolved: list[Resolved]
 
 
 @shared

@@ -5,7 +5,6 @@ from typing import NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from artifactcheck.graph.load_graph import LoadGraph as LoadGraph
 from artifactcheck.languages.document import Document
 from artifactcheck.languages.escapes import Phrases
 from artifactcheck.languages.search import Searches
@@ -19,7 +18,6 @@ from artifactcheck.rules._markers import MarkerRule
 from artifactcheck.rules._options import Entries, Globs, files_option
 from artifactcheck.rules._policy_warnings import about_paths, about_plain_text
 from artifactcheck.rules.symbols.modules import ModulePatterns
-from artifactcheck.site.build_site import BuildSite as BuildSite
 
 # Latin, Greek and Cyrillic letters join a word. Scripts that are written without spaces do not.
 _LETTER = rb"(?:[\w$]|(?!\xc3[\x97\xb7])[\xc3-\xd3][\x80-\xbf])"
@@ -27,12 +25,12 @@ _STARTS_WITH_LETTER, _ENDS_WITH_LETTER = lazy_regex(_LETTER), lazy_regex(_LETTER
 _KEEP_OUT = "import it only behind a build-time flag, such as `import.meta.env.DEV`, so that the bundler drops it"
 
 
-class _MapReading(NamedTuple):
+class _MapResult(NamedTuple):
     path: str
     forbidden: list[tuple[Origin, str]] | None  # each module with its pattern; None if the map is broken
 
 
-class Symbols(MarkerRule[_MapReading | None]):
+class Symbols(MarkerRule[_MapResult | None]):
     """No forbidden name or module ships.
 
     No name in `forbid` stands as a whole word in JS or HTML, outside comments. Minifiers rename functions but keep
@@ -96,42 +94,42 @@ class Symbols(MarkerRule[_MapReading | None]):
         if self.modules and document.type == "js" and not map_file(document, build.maps):
             yield Unchecked("script", "with no source map, for `modules`")
 
-    def extract(self, document: Document, build: Build) -> _MapReading | None:
+    def extract(self, document: Document, build: Build) -> _MapResult | None:
         file = map_file(document, build.maps) if self.modules else None
         if file is None:
             return None
         path = str(file)
-        if (build.files.root, path) not in self._readings:
-            self._readings[build.files.root, path] = self._reading(path, map_of(document, build.maps))
-        return self._readings[build.files.root, path]
+        if (build.files.root, path) not in self._results:
+            self._results[build.files.root, path] = self._search_map(path, map_of(document, build.maps))
+        return self._results[build.files.root, path]
 
     @cached_property
-    def _readings(self) -> dict[tuple[Path, str], _MapReading]:
+    def _results(self) -> dict[tuple[Path, str], _MapResult]:
         """Return the cache of results by map, since many scripts may share one."""
         return {}
 
-    def _reading(self, path: str, source_map: SourceMap | None) -> _MapReading:
+    def _search_map(self, path: str, source_map: SourceMap | None) -> _MapResult:
         if source_map is None or not source_map.modules:
-            return _MapReading(path, None)
-        return _MapReading(path, list(self._modules.matches_in(source_map)))
+            return _MapResult(path, None)
+        return _MapResult(path, list(self._modules.matches_in(source_map)))
 
-    def conclude(self, facts: Mapping[str, _MapReading | None], build: Build) -> Conclusions:
+    def conclude(self, facts: Mapping[str, _MapResult | None], build: Build) -> Conclusions:
         if not self.modules:
             return
-        readings: dict[str, tuple[str, _MapReading]] = {}  # by map, each with the first file that it belongs to
-        for path, reading in (*facts.items(), *self._other_maps(facts, build)):
-            if reading:
-                readings.setdefault(reading.path, (path, reading))
-        for path, reading in readings.values():
-            if reading.forbidden is None:
+        results: dict[str, tuple[str, _MapResult]] = {}  # by map, each with the first file that it belongs to
+        for path, result in (*facts.items(), *self._other_maps(facts, build)):
+            if result:
+                results.setdefault(result.path, (path, result))
+        for path, result in results.values():
+            if result.forbidden is None:
                 yield Unchecked("source map", "that could not be read, for `modules`", path=path)
-            for module, pattern in reading.forbidden or ():
+            for module, pattern in result.forbidden or ():
                 message = f"the build ships the module {module.source}"
                 yield Problem(module.source, message, _KEEP_OUT, path=path, group=pattern, origin=module)
-        if self.optional or self.forbid or any(reading.forbidden is not None for _, reading in readings.values()):
+        if self.optional or self.forbid or any(result.forbidden is not None for _, result in results.values()):
             return
-        if readings:
-            message = f"`modules` checked nothing: no source map could be read, such as {next(iter(readings))}"
+        if results:
+            message = f"`modules` checked nothing: no source map could be read, such as {next(iter(results))}"
             yield Problem("no source maps", message, "correct the step that writes the maps", waivable=False)
         else:
             message = "the rule checked nothing: `modules` needs source maps, and the build has none"
@@ -139,16 +137,16 @@ class Symbols(MarkerRule[_MapReading | None]):
             yield Problem("no source maps", message, advice, waivable=False)
 
     def _other_maps(
-        self, facts: Mapping[str, _MapReading | None], build: Build
-    ) -> Iterator[tuple[str, _MapReading | None]]:
+        self, facts: Mapping[str, _MapResult | None], build: Build
+    ) -> Iterator[tuple[str, _MapResult | None]]:
         """Yield the maps that no script links, and those of style sheets unless `files` is set."""
         files = build.files
-        read = {reading.path for reading in facts.values() if reading}
+        read = {result.path for result in facts.values() if result}
         for path in files.sizes:
             if files.type_of(path) == "css" and "files" not in self.model_fields_set:
                 yield path, self.extract(build.site.open(path), build)
             elif files.type_of(path) == "map" and path not in read and path[: -len(".map")] not in files.sizes:
-                yield path, self._reading(path, read_map(build.site.open(path)))
+                yield path, self._search_map(path, read_map(build.site.open(path)))
 
     def control_gaps(self, subjects: set[str]) -> Iterator[Problem]:
         advice = "a minifier may have renamed it: forbid a string or a property name of that code instead"

@@ -52,8 +52,8 @@ class ModulePatterns:
         """Yield each module that is selected, with its pattern."""
         modules = source_map.modules_by_source
         roots = {module.source.partition(_PACKAGES)[0] for module in modules.values() if module.package} - {""}
-        for spelling, module in modules.items():
-            names = set(_names(module.source, bool(_ABSOLUTE.match(spelling)), roots))
+        for written, module in modules.items():
+            names = set(_names(module.source, bool(_ABSOLUTE.match(written)), roots))
             last = max(next(self._patterns.matching(name), -1) for name in names)
             if last >= 0 and not self._written[last].startswith("!"):
                 yield module, self._written[last]

@@ -6,17 +6,14 @@ from typing import Annotated, NamedTuple, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from artifactcheck.graph.load_graph import Edge
-from artifactcheck.graph.load_graph import LoadGraph as LoadGraph
 from artifactcheck.graph.nodes import resolved_links
 from artifactcheck.languages.document import Document
 from artifactcheck.model.links import CODE
-from artifactcheck.rules._base import Build, Conclusions, Problem, Rule, Summary, Unchecked
+from artifactcheck.rules._base import Build, Conclusions, Problem, Rule, Summary, Unchecked, each_unchecked
 from artifactcheck.rules._options import Attached, Attachment, Globs, files_option
-from artifactcheck.rules._policy_warnings import each_unchecked
 from artifactcheck.rules.syntax.audiences import EVERYONE, NO_ONE, Audience, Use, element_at, gated_elements, uses_in
 from artifactcheck.rules.syntax.browsers import NEVER, Browser, browser_of, browsers_in, oldest_of, written
 from artifactcheck.rules.syntax.features import MODULES
-from artifactcheck.site.build_site import BuildSite as BuildSite
 
 _LOWER_THE_TARGET = (
     "lower the bundler's target (Vite's `build.target`, or browserslist), and have it compile the package that holds"

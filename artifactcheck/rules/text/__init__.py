@@ -6,7 +6,6 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from artifactcheck.files.contents import holds_text, looks_like_text
 from artifactcheck.files.globs import Patterns
-from artifactcheck.graph.load_graph import LoadGraph as LoadGraph
 from artifactcheck.languages.data_urls import BASE64_URL, content_of
 from artifactcheck.languages.document import Document
 from artifactcheck.languages.escapes import Phrases, as_line_regex
@@ -16,12 +15,10 @@ from artifactcheck.model.links import Span
 from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Problem, Unchecked
 from artifactcheck.rules._markers import Hit, MarkerRule
 from artifactcheck.rules._options import Entries, Entry, Globs, files_option
-from artifactcheck.rules._policy_warnings import about_plain_text, about_regexes, cancels, has_backspace
-from artifactcheck.rules._secrets.formats import SecretFormat
-from artifactcheck.rules._secrets.matches import SecretReader
+from artifactcheck.rules._policy_warnings import about_plain_text, cancels, has_backspace
+from artifactcheck.rules._secrets.matches import SecretFormat, SecretReader
 from artifactcheck.rules._selection import TEXT_FILES
 from artifactcheck.rules.text.leaks import REVOKE, SECRET_FORMATS, leaks_of, short_digest, with_secret_formats
-from artifactcheck.site.build_site import BuildSite as BuildSite
 
 _REMOVE = "remove it from the sources, or keep it behind a build-time flag"
 
@@ -99,9 +96,8 @@ class Text(MarkerRule[set[int]]):
             (entry, f"entry {number} of `forbid`" if self.redact else f"`{entry.match}`")
             for number, entry in enumerate(self.forbid, 1)
         ]
-        yield from (
-            about_regexes(named) if self.regex else about_plain_text(named, "set `regex = true`, in single quotes")
-        )
+        if not self.regex:
+            yield from about_plain_text(named, "set `regex = true`, in single quotes")
         cancelled = self._cancelled()
         for entry, name in named:
             if entry in cancelled:
@@ -153,7 +149,7 @@ class Text(MarkerRule[set[int]]):
         return self._markers(self.require)
 
     @cached_property
-    def _excuses(self) -> Searches:
+    def _unless(self) -> Searches:
         return self._markers(self.unless)
 
     @property
@@ -172,7 +168,7 @@ class Text(MarkerRule[set[int]]):
             return
         reader_of = cache(lambda holder: SecretReader(holder.text))
         for hit in self.hits(self._forbidden, document):
-            if self._excuses.occur_in(hit.text):
+            if self._unless.occur_in(hit.text):
                 continue
             entry = self._forbidden_entries[hit.entry]
             if isinstance(entry, Entry):

@@ -7,8 +7,7 @@ from artifactcheck.languages.document import Document
 from artifactcheck.rules._base import Problem
 from artifactcheck.rules._markers import Hit
 from artifactcheck.rules._options import Entry
-from artifactcheck.rules._secrets.formats import SecretFormat, secret_formats
-from artifactcheck.rules._secrets.matches import SecretReader
+from artifactcheck.rules._secrets.matches import SecretFormat, SecretReader, secret_formats
 
 SECRET_FORMATS = "@secret-formats"
 REVOKE = "revoke it, and keep the new one on a server: everything in a build is public"
