@@ -36,6 +36,7 @@ def app_with(commands: Iterable[str] = BESIDES_CHECK) -> typer.Typer:
 
 
 def run(arguments: list[str]) -> None:
+    """Run the command that the arguments name, or else `check`."""
     if not arguments or arguments[0] not in (*_HELP, "check", *BESIDES_CHECK):
         arguments = ["check", *arguments]
     app = app_with(name for name in BESIDES_CHECK if arguments[0] in (name, *_HELP))

@@ -39,6 +39,7 @@ class Chain(NamedTuple):
 
 
 def chain_of_loads(folder: Path | None, file: str, policy: Policy, options: Options) -> Chain:
+    """Return the loads that lead from a page to `file`, and the files that ask for it."""
     policy = options.applied_to(policy)
     files = list_build(folder, policy)
     path = _shipped_path(file, files)

@@ -35,6 +35,7 @@ class _Selection(NamedTuple):
 
 
 def _selection(rule: AnyRule, files: BuildFiles) -> _Selection:
+    """Return the files that the rule checks, and those that it asks for but cannot read."""
     if not rule.reads_content:
         return _Selection(dict.fromkeys(filter(rule.selects, files.sizes)), [])
     selection = _Selection({}, [])

@@ -32,6 +32,7 @@ def name_of(path: Path) -> str:
 
 
 def fault(file: Path, key: Key, message: str) -> str:
+    """Return a line such as `artifactcheck.toml: rules.a.deny[0]: it is empty`."""
     dotted = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in key)[1:]
     return ": ".join(filter(None, (name_of(file), dotted, message)))
 

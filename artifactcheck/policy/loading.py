@@ -42,6 +42,7 @@ def _tables_in(value: object) -> Iterator[tuple[Any, dict[str, Any]]]:
 
 
 def load_policy(path: Path, text: str | None = None) -> Policy:
+    """Return the policy at `path` with all that it extends. `text` stands in for a file not yet written."""
     faults: list[str] = []
     layers = read_chain(path, faults, text)
     _refuse(faults)

@@ -29,6 +29,7 @@ class Merged:
         self.replacements: list[Replacement] = []
 
     def update(self, table: Mapping[str, Any], file: Path) -> None:
+        """Merge in one file's table: a key replaces the inherited value, and `extend-KEY` adds to it."""
         for key, value in sorted(table.items(), key=lambda item: item[0].startswith(EXTEND)):
             authors: list[Path | None] = [file] * (len(value) if isinstance(value, list) else 1)
             if key.startswith(EXTEND) and key.removeprefix(EXTEND) in self._lists:

@@ -32,6 +32,7 @@ class Options:
     progress: Progress | None = None
 
     def applied_to(self, policy: Policy) -> Policy:
+        """Return the policy with these options laid over it, or raise if one is not valid."""
         if self.browser:
             policy = _with_rule_for("browser", policy)
         if self.control is not None and not self.control.strip():

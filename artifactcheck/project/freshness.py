@@ -95,6 +95,7 @@ def freshness_notes(files: BuildFiles, policy: Policy, allow_stale: bool) -> Ite
 
 
 def require_fresh(build_files: BuildFiles, policy: Policy) -> None:
+    """Raise if a source file is newer than every file of the build."""
     if build_files.is_archive:  # archivers round file times, shift them by a time zone, or set them all to one date
         return
     files, unmatched = listed_sources(policy.sources, build_files.root)

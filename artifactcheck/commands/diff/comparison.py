@@ -161,6 +161,7 @@ def _notes(listings: dict[str, PackageList | None]) -> Iterator[str]:
 
 
 def compare(old_name: str, old: Snapshot, new_name: str, new: Snapshot, limit: GrowthLimit | None) -> Diff:
+    """Return the hosts, files, sizes and packages that differ between two snapshots."""
     in_both = {file.path for file in old.files} & {file.path for file in new.files}
     old_named, old_nameless = _grouped(old, in_both)
     new_named, new_nameless = _grouped(new, in_both)

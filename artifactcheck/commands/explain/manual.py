@@ -71,6 +71,7 @@ def _overview() -> str:
 
 
 def topics() -> list[str]:
+    """Return the name of every kind, built-in policy and host list."""
     return [*kind_names(), *built_in_policies(), *host_lists()]
 
 

@@ -99,6 +99,7 @@ class EnvObjects:
 
 
 def is_machine_environment(variables: list[Variable]) -> bool:
+    """True if the variables are a build machine's whole `process.env`, not one that a library makes up."""
     values = {each.name: each.value for each in variables if each.value}
     path = values.get("PATH") or values.get("Path")
     if not path:

@@ -17,6 +17,8 @@ _SHOWN_OF_DATA = 60
 
 
 class Blocked(NamedTuple):
+    """A load or inline code that a policy refuses, and where it stands."""
+
     path: str
     span: Span
     what: Request | Inline

@@ -88,6 +88,7 @@ def _refused(policy: Policy, directive: Directive, reason: str) -> Refusal:
 
 
 def refusal_of_inline(policy: Policy, inline: Inline) -> Refusal | None:
+    """Return how the policy refuses the inline code, or None if it allows it."""
     directive = policy.first_of(*DIRECTIVES[inline.kind])
     if directive is None or policy.takes_nonce(directive, inline.nonce):
         return None
@@ -105,6 +106,7 @@ def refusal_of_inline(policy: Policy, inline: Inline) -> Refusal | None:
 
 
 def refusal_of_load(policy: Policy, request: Request) -> Refusal | None:
+    """Return how the policy refuses the load, or None if it allows it."""
     directive = policy.first_of(*DIRECTIVES[request.destination])
     if directive is None:
         return None

@@ -14,6 +14,7 @@ def ignores_hosts(blocked: Blocked) -> bool:
 
 
 def source_to_add(blocked: Blocked, site: BuildSite) -> str:
+    """Return the source or hash that would allow what is blocked."""
     what = blocked.what
     if isinstance(what, Inline):
         source = "its hash" if what.text is None else f"'{hash_of(what.text)}'"

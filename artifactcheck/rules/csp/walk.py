@@ -42,6 +42,7 @@ class Walk:
         self.run_time_urls: set[tuple[str, Span]] = set()
 
     def blocked_after(self, entries: Iterable[Entry]) -> Iterator[Blocked]:
+        """Yield each refused load that the entries lead to, at any depth."""
         for context, path, span in entries:
             self._waiting[context].append((path, span))
         while self._waiting:

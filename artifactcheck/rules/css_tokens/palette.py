@@ -94,7 +94,7 @@ class Palette:
 
     @cached_property
     def _wide(self) -> list[Token]:
-        """Those that sRGB cannot show."""
+        """Return the tokens that sRGB cannot show."""
         return [token for token in self.tokens if not all(0 <= each <= 1 for each in token.shade.rgb)]
 
     @cached_property

@@ -34,6 +34,7 @@ def original_of(document: Document, site: BuildSite) -> str | None:
 
 @shared
 def wrong_content(document: Document, site: BuildSite) -> Problem | None:
+    """Return a problem if the file is not what its name says."""
     path = document.path
     if _LFS_POINTER.match(document.head()):
         advice = "fetch the real file before the build: `git lfs pull`, or `lfs: true` in the checkout step"

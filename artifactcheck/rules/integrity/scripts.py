@@ -26,6 +26,8 @@ _COMPILE_IT = (
 
 
 class Shape(NamedTuple):
+    """What a page's check needs to know of a script."""
+
     is_blank: bool
     may_be_module: bool
 

@@ -146,6 +146,7 @@ class _Anchors(NamedTuple):
 
 @shared
 def _anchors(document: Document, site: BuildSite) -> _Anchors:
+    """Return how many `<a href>` links of a page name a file, and those that do not."""
     if not document.page:
         return _Anchors(0, [])
     urls = document.page.anchor_urls()

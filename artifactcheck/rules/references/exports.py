@@ -23,7 +23,7 @@ def missing_exports(graph: LoadGraph) -> Iterator[tuple[str, NamedImport]]:
             exported = graph.nodes[imported.path].exported if imported.path in graph.nodes else None
             if exported is None or exported.names.issuperset(imported.names):
                 continue
-            # A stray file may be meant for Node or a bundler, which are more forgiving.
+            # A file that no page reaches may be meant for Node or a bundler, which are more forgiving.
             if path in reached or (is_hashed(path) and is_hashed(imported.path)):
                 names = _not_behind_stars(imported, graph)
                 if names and not is_cut(imported.path):  # `integrity` names that cause
@@ -31,6 +31,7 @@ def missing_exports(graph: LoadGraph) -> Iterator[tuple[str, NamedImport]]:
 
 
 def _not_behind_stars(imported: NamedImport, graph: LoadGraph) -> list[bytes]:
+    """Return the imported names that neither the file nor one behind its `export *` has."""
     missing, files = imported.names, [imported.path]
     for path in files:
         exported = graph.nodes[path].exported if path in graph.nodes else None

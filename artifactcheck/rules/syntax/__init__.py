@@ -146,7 +146,7 @@ class Syntax(Rule[Scripts]):
         yield Summary(", ".join(map(str, self._oldest)))
 
     def _audiences(self, facts: Mapping[str, Scripts], build: Build) -> dict[str, set[Audience]]:
-        """Map each script that a page leads to to the groups of browsers that get it."""
+        """Map each script that a page can load to the groups of browsers that get it."""
         starts: dict[Audience, list[str]] = defaultdict(list)
         for page in filter(build.graph.is_page, build.graph.nodes):
             # A page that `files` leaves out still says who gets its scripts.

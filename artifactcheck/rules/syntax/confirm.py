@@ -57,6 +57,7 @@ def certain(source: Source, hint: Span) -> Span:
 
 
 def matching(pattern: bytes) -> Confirm:
+    """Return a test that the pattern matches the masked source at the hint."""
     compiled = grammar(pattern)
 
     def confirm(source: Source, hint: Span) -> Span | None:

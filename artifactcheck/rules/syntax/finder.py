@@ -46,7 +46,7 @@ class Source:
         return self._is_loaded_as_module or _MODULE_STATEMENT.search(self.masked.text) is not None
 
     def in_html_comment(self, offset: int) -> bool:
-        """In a classic script, `<!--` comments out the rest of its line."""
+        """True if the offset follows a `<!--`, which in a classic script comments out the rest of its line."""
         text = self.script.text
         opener = text.rfind(b"<!--", max(0, offset - _LONGEST_HTML_COMMENT), offset)
         return opener >= 0 and b"\n" not in text[opener:offset] and self.script.region_at(opener).kind == "code"

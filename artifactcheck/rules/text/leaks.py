@@ -31,6 +31,7 @@ def with_secret_formats(written: Sequence[Entry]) -> list[Entry | SecretFormat]:
 
 
 def leaks_of(known: SecretFormat, hit: Hit, reader: SecretReader, scanned: Document, redact: bool) -> Iterator[Problem]:
+    """Yield a problem for each real secret at a match of a built-in format."""
     for match in reader.matches(known, hit.span_in_holder):
         if not match.is_real:
             continue
