@@ -13,7 +13,7 @@ from typing import TextIO
 import typer
 
 from artifactcheck.cli import CLOSED_PIPE, INTERRUPTED, NO_VERDICT, silence
-from artifactcheck.files.archives import archives_kept
+from artifactcheck.files.archives import unpacked_archives
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.reports import format_named, text
 
@@ -69,7 +69,7 @@ def ending_cleanly(form: str = "text", tell: Callable[[ArtifactCheckError], None
     """Turn any exception inside into a message and exit 2. `tell` passes the error on to other outputs."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with archives_kept():
+        with unpacked_archives():
             yield
     except typer.Exit:
         raise

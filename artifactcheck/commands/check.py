@@ -6,7 +6,7 @@ from pathlib import Path
 
 from artifactcheck.engine.collector import SnapshotCollector
 from artifactcheck.engine.pipeline import run_pipeline
-from artifactcheck.files.archives import archives_kept
+from artifactcheck.files.archives import unpacked_archives
 from artifactcheck.files.build_files import BuildFiles
 from artifactcheck.findings.locating import RunContext
 from artifactcheck.findings.merging import drop_repeats
@@ -22,7 +22,7 @@ from artifactcheck.project.git import in_workspace, with_real_sources
 from artifactcheck.rules._base import AnyRule
 
 
-@archives_kept()
+@unpacked_archives()
 def run_check(folder: Path | None, policy: Policy, options: Options) -> Report:
     """Check a build against a policy, and return the report."""
     policy = options.applied_to(policy)

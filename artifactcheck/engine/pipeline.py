@@ -12,7 +12,7 @@ from artifactcheck.files.build_files import BuildFiles
 from artifactcheck.findings.locating import RunContext
 from artifactcheck.findings.merging import not_among
 from artifactcheck.findings.outcomes import Outcome
-from artifactcheck.graph.joining import join
+from artifactcheck.graph.linking import link_graph
 from artifactcheck.graph.load_graph import Node
 from artifactcheck.model.observations import Observation, Visit
 from artifactcheck.model.report import Finding, UncheckedPlace
@@ -83,7 +83,7 @@ def run_pipeline(
             nodes[scanned.path] = scanned.node
         if scanned.collected:
             collected.append(scanned.collected)
-    build.graph = join(build.site, nodes)
+    build.graph = link_graph(build.site, nodes)
     _conclude(outcomes, selections, context)
     outcomes = {rule_id: outcomes.get(rule_id) or Outcome({}, summary="needs --browser") for rule_id in context.rules}
     visits = None

@@ -75,7 +75,7 @@ _temp_folders: ContextVar[_TempFolders] = ContextVar("temp")
 
 
 @contextmanager
-def archives_kept() -> Iterator[None]:
+def unpacked_archives() -> Iterator[None]:
     """Unpack each archive only once within this block. The outermost block cleans up, however the run ends."""
     outer = _temp_folders.get(None)
     temp = outer or _TempFolders()

@@ -64,7 +64,7 @@ class BuildFiles:
             return type_of(self.compressed_only[path]).replace("other", "text")
         return "other" if path in self.finder_files else type_of(path)
 
-    def serving(self, name: str) -> str | None:
+    def file_for(self, name: str) -> str | None:
         """Return the file that is served for a path: the file itself, or its `.gz` or `.br` if only that ships."""
         return name if self.ships(name) else self._stored_as.get(name)
 

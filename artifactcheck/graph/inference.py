@@ -42,7 +42,7 @@ def _inferred_base(entry: Document, at_root: BuildSite) -> str:
         if target.state in ("found", "missing") and (folder or url.startswith("/")):
             names = target.path.split("/")[:_DEEPEST_PREFIX]
             for depth in range(len(names)):
-                if at_root.files.serving("/".join(names[depth:])):
+                if at_root.files.file_for("/".join(names[depth:])):
                     votes["/".join(["", *names[:depth], ""])] += 1
     if folder and not votes.total() and not address_of(folder) and not has_placeholder(folder):
         return unquote(folder)
@@ -71,7 +71,7 @@ def _split_at_a_file(url: str, files: BuildFiles) -> tuple[str, str] | None:
     """Return the shortest prefix that leaves the path of a file, and that path."""
     url = url.strip().removeprefix("./")
     for end in islice(_PREFIX_END.finditer(url), _DEEPEST_PREFIX):
-        if (path := unquote(without_query(url[end.end() :])).removeprefix("./")) and files.serving(path):
+        if (path := unquote(without_query(url[end.end() :])).removeprefix("./")) and files.file_for(path):
             return url[: end.end()], path
     return None
 

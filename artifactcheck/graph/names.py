@@ -38,7 +38,7 @@ class NameIndex:
             for run in in_names.intersection(_RUN.findall(token)):
                 self._tokens[run].append(token)
 
-    def holders_of(self, word: str) -> set[str]:
+    def files_naming(self, word: str) -> set[str]:
         """Return the files that hold a file's name, or a part of it such as its hash, outside comments."""
         holders: set[str] | None = None
         for piece in _tokens(word.encode(errors="replace")):

@@ -53,7 +53,7 @@ def _spread(graph: LoadGraph, steps: dict[str, Step | None], named: dict[str, li
 def _holders(path: str, graph: LoadGraph) -> Iterator[str]:
     name = path.rpartition("/")[2]
     for word in (name, *hashes_in(name, unhashed(name))):
-        yield from sorted(graph.names.holders_of(word))
+        yield from sorted(graph.names.files_naming(word))
 
 
 def chain_to(path: str, steps: dict[str, Step | None]) -> list[tuple[str, Step]]:

@@ -56,7 +56,7 @@ def linked_manifests(site: BuildSite) -> set[str]:
 def _from_data_url(url: str, site: BuildSite) -> Target:
     if address_of(url):
         return site.resolve_from("/", url)
-    return Target("no-file") if url.startswith(("data:", "blob:")) else Target("stranded", url.removeprefix("./"))
+    return Target("no-file") if url.startswith(("data:", "blob:")) else Target("in-data-url", url.removeprefix("./"))
 
 
 def _on_any_page(url: str, site: BuildSite) -> Target:
@@ -78,7 +78,7 @@ def _in_output_folder(files: BuildFiles, referrer: str, url: str) -> Target:
     # The folder that is checked may itself lie inside the output folder, as `.next/static` does.
     names = path.split("/")
     inside = ["/".join(names[depth:]) for depth in range(1, min(len(names) - 1, _DEEPEST_INSIDE + 1))]
-    if found := next(filter(None, map(files.serving, (*candidates, *inside))), None):
+    if found := next(filter(None, map(files.file_for, (*candidates, *inside))), None):
         return Target("found", found)
     if has_placeholder(path):
         return Target("dynamic")

@@ -36,6 +36,6 @@ class GrowthLimit(NamedTuple):
     def __str__(self) -> str:
         return f"{self.amount}%" if self.is_percentage else human_size(int(self.amount))
 
-    def is_passed(self, old: int, new: int) -> bool:
+    def is_exceeded(self, old: int, new: int) -> bool:
         """True if the growth from `old` to `new` exceeds the limit."""
         return new - old > (old * self.amount / 100 if self.is_percentage else self.amount)

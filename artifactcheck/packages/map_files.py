@@ -57,7 +57,7 @@ def map_file(document: Document, maps: SourceMaps) -> MapFile | None:
         files.compressed_only.get(document.path, document.path),
     )
     linked = maps.site.resolve_from(base_url_of(document, maps.site), link) if link else None
-    for path in (linked.path if linked and linked.state == "found" else None, files.serving(f"{served_as}.map")):
+    for path in (linked.path if linked and linked.state == "found" else None, files.file_for(f"{served_as}.map")):
         if path and path in files.sizes:
             return MapFile(None, path)
     return maps.outside.of(document, served_as, link or None) if maps.outside else None

@@ -10,7 +10,7 @@ from artifactcheck.site.build_site import BuildSite, Target
 
 _REMEDIES = {
     "outside": "build with the base path that the app is served under, and let the bundler write this URL",
-    "stranded": "write `new Worker(new URL(…, import.meta.url))` as one expression, so that the bundler builds it",
+    "in-data-url": "write `new Worker(new URL(…, import.meta.url))` as one expression, so that the bundler builds it",
 }
 
 
@@ -18,7 +18,7 @@ def why_broken(target: Target, site: BuildSite) -> str:
     """Return the end of a sentence that starts with `target.path`."""
     if target.state == "outside":
         return f"lies outside the base path {site.base}"
-    if target.state == "stranded":
+    if target.state == "in-data-url":
         return "cannot be resolved from inside a data: URL"
     variants = (target.path, f"{target.path}.html", posixpath.join(target.path, "index.html"))
     other = next(filter(None, map(site.files.in_other_case, variants)), None)

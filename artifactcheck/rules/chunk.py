@@ -74,7 +74,7 @@ class Chunk(Rule[None]):
         def holders() -> Iterator[str]:
             yield from graph.referrers_of(chunk)
             for word in (chunk.rpartition("/")[2], *hashes_in(chunk, self.name)):
-                yield from graph.names.holders_of(word)
+                yield from graph.names.files_naming(word)
 
         return any(path != chunk and path in users for path in holders())
 

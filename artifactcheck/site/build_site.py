@@ -30,16 +30,16 @@ class Target(NamedTuple):
     """What a URL resolves to.
 
     `path` is the file if found or missing, and the URL's path if outside the base.
-    `bare` is a module's name, which only a page's import map can resolve. `stranded` is a path that is requested
+    `bare` is a module's name, which only a page's import map can resolve. `in-data-url` is a path that is requested
     from inside a `data:` URL. `served` is redirected to a server. `no-file` is a URL such as `mailto:`.
     """
 
-    state: Literal["found", "missing", "outside", "stranded", "remote", "served", "dynamic", "bare", "no-file"]
+    state: Literal["found", "missing", "outside", "in-data-url", "remote", "served", "dynamic", "bare", "no-file"]
     path: str = ""
 
     @property
     def is_broken(self) -> bool:
-        return self.state in ("missing", "outside", "stranded")
+        return self.state in ("missing", "outside", "in-data-url")
 
 
 class BuildSite:
@@ -158,7 +158,7 @@ class BuildSite:
                 self._targets[key] = target
         return target
 
-    def unfound_pages(self, folder: str, urls: Iterable[str]) -> dict[str, Target]:
+    def unresolved_links(self, folder: str, urls: Iterable[str]) -> dict[str, Target]:
         """Return those of a page's links that name no file. Good links are cached, since a site repeats them."""
         known = self._linked_pages if _is_from_root("/", folder) else set()
         unfound = {}
@@ -240,7 +240,7 @@ class BuildSite:
     def _file_at(self, path: str, may_be_page: bool) -> Target:
         index = posixpath.join(path, "index.html")
         candidates = (path, f"{path.rstrip('/')}.html", index, index[:-1]) if may_be_page else (path,)
-        found = next(filter(None, map(self.files.serving, candidates)), None)
+        found = next(filter(None, map(self.files.file_for, candidates)), None)
         return Target("missing", path or "index.html") if found is None else Target("found", found)
 
 

@@ -54,7 +54,7 @@ class Diff(NamedTuple):
 
     @property
     def has_grown_too_much(self) -> bool:
-        return bool(self.growth_limit and self.growth_limit.is_passed(self.code.old.gzip, self.code.new.gzip))
+        return bool(self.growth_limit and self.growth_limit.is_exceeded(self.code.old.gzip, self.code.new.gzip))
 
 
 def _weight(files: Sequence[ShippedFile]) -> Weight:

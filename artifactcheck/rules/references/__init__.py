@@ -150,7 +150,7 @@ def _anchors(document: Document, site: BuildSite) -> _Anchors:
     if not document.page:
         return _Anchors(0, [])
     urls = document.page.anchor_urls()
-    unfound = site.unfound_pages(base_url_of(document, site), urls)
+    unfound = site.unresolved_links(base_url_of(document, site), urls)
     broken = {url: target for url, target in unfound.items() if target.state not in ("remote", "no-file")}
     found = len(urls) - sum(map(unfound.__contains__, urls))
     if not broken:

@@ -6,7 +6,7 @@ from artifactcheck.graph.nodes import resolved_links
 from artifactcheck.site.build_site import BuildSite
 
 
-def join(site: BuildSite, nodes: dict[str, Node]) -> LoadGraph:
+def link_graph(site: BuildSite, nodes: dict[str, Node]) -> LoadGraph:
     """Build the load graph, adding the loads that span files: web manifests, webpack chunks and import maps."""
     graph = LoadGraph(site, nodes)
     manifests = {edge.path for _, edge in graph.edges() if edge.destination == "manifest"}
