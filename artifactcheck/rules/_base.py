@@ -163,6 +163,11 @@ class Rule(Table, Generic[Fact]):
         return ()
 
     @property
+    def page_headers(self) -> Mapping[str, str]:
+        """The headers that the user's server adds to each page, by name in lower case."""
+        return {}
+
+    @property
     def secrets(self) -> Sequence[str]:
         """Return patterns for what must appear in no output."""
         return ()

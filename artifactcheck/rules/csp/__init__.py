@@ -92,6 +92,10 @@ class Csp(Rule[FileFacts]):
         "", description="The Content-Security-Policy header that your server sends with each page."
     )
 
+    @property
+    def page_headers(self) -> Mapping[str, str]:
+        return {HEADER_NAME: self.header} if self.header else {}
+
     def extract(self, document: Document, build: Build) -> FileFacts:
         if document.type != "html":
             return FileFacts(file_loads_of(document, build.site))

@@ -3,7 +3,8 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from artifactcheck.files.filetypes import extension_of, type_of
+from artifactcheck.files.filetypes import extension_of
+from artifactcheck.files.filetypes import type_of as type_of
 from artifactcheck.graph.bundlers import angular
 from artifactcheck.graph.links import TYPES_WITH_LINKS, may_have_links
 from artifactcheck.graph.load_graph import Resolved
@@ -12,13 +13,16 @@ from artifactcheck.graph.resolver import base_url_of
 from artifactcheck.languages.document import Document, shared
 from artifactcheck.languages.jsontext import UNKNOWN, parse_or_unknown
 from artifactcheck.model.hashes import is_hashed, unhashed
-from artifactcheck.model.links import PAGES, WORKERS, Link
-from artifactcheck.model.observations import Request, Visit
+from artifactcheck.model.links import PAGES, Link
+from artifactcheck.model.links import WORKERS as WORKERS
+from artifactcheck.model.observations import Request as Request
+from artifactcheck.model.observations import Visit
 from artifactcheck.model.wording import counted
 from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Note, Problem, Rule, Summary, Unchecked
 from artifactcheck.rules._links import broken_link
 from artifactcheck.rules._options import Globs, files_option
 from artifactcheck.rules.references.exports import missing_exports
+from artifactcheck.rules.references.requests import judge_requests
 from artifactcheck.site.build_site import BuildSite, Target
 
 _ADD_IT = "correct the URL, or have the bundler ship the file: import it, or put it in the public folder"
@@ -77,15 +81,8 @@ class References(Rule[int]):
                 yield from self._judged(link, target, build.site)
 
     def observe(self, visit: Visit, build: Build) -> Diagnostics:
-        for request in visit.requests:
-            if request.outcome in ("answered", "blocked") or not self.selects(visit.referrer_of(request)):
-                continue
-            if request.outcome == "missing" and _must_ship(request):
-                link = Link(request.url, "load", request.destination, "start", "page", (0, 0))
-                for diagnostic in self._judged(link, build.site.resolve_from("/", request.url), build.site):
-                    yield diagnostic._replace(observation=request) if isinstance(diagnostic, Problem) else diagnostic
-            else:
-                yield Unchecked("URL", f"that only a server could answer: {request.url.partition('?')[0]}")
+        requests = [request for request in visit.requests if self.selects(visit.referrer_of(request))]
+        return judge_requests(requests, visit, build)
 
     def extract(self, document: Document, build: Build) -> int:
         """Return how many of its `<a href>` links name a file."""
@@ -130,13 +127,6 @@ class References(Rule[int]):
         else:
             is_emitted = link.against == "public path" or link.timing == "precache" or is_hashed(target.path)
             yield broken_link(link, target, site, _KEEP_IT if is_emitted else _ADD_IT)
-
-
-def _must_ship(request: Request) -> bool:
-    """True if no API would answer this request in the build's place, as one may for an image with no extension."""
-    if request.destination == "image":
-        return bool(extension_of(request.url.partition("?")[0]))
-    return request.destination in ("style", "font", "script", *WORKERS) or type_of(request.path) == "wasm"
 
 
 class _Anchors(NamedTuple):
