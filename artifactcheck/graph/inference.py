@@ -15,7 +15,7 @@ from artifactcheck.languages.urls import address_of, has_placeholder, without_qu
 from artifactcheck.model.hashes import is_hashed
 from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.site.build_site import BuildSite
-from artifactcheck.site.mounts import Mount, is_placeholder, is_unfilled
+from artifactcheck.site.mounts import Mount, base_placeholder, is_placeholder, is_unfilled
 
 _DEEPEST_PREFIX = 50
 _PREFIX_END = lazy_regex(r"/|(?:\}|%>|\?>)(?![/}])")  # {{ base }}a.js has no slash
@@ -23,14 +23,17 @@ _PREFIX_END = lazy_regex(r"/|(?:\}|%>|\?>)(?![/}])")  # {{ base }}a.js has no sl
 
 def site_for(files: BuildFiles, base: str | None, mounts: Sequence[str] = ()) -> BuildSite:
     """Return the build's site. With neither a `base` nor `mounts`, both are inferred from the entry page."""
-    if base is not None or mounts or files.entry is None:
-        return BuildSite(files, base or "/", [Mount(prefix) for prefix in mounts], is_declared=base is not None)
-    at_root = BuildSite(files)
-    entry = at_root.open(files.entry)
-    at_base = BuildSite(files, _inferred_base(entry, at_root))
-    return BuildSite(
-        files, at_base.base, [Mount(prefix, is_inferred=True) for prefix in _inferred_mounts(entry, at_base)]
-    )
+    is_declared, inferred = base is not None, set()
+    if files.entry:
+        at_root = BuildSite(files)
+        entry = at_root.open(files.entry)
+        if base is None and not mounts:
+            base = _inferred_base(entry, at_root)
+            inferred.update(_inferred_mounts(entry, BuildSite(files, base)))
+        if placeholder := base_placeholder(declared_base(entry) or ""):
+            inferred.add(placeholder)
+    further = [Mount(prefix, is_inferred=True) for prefix in sorted(inferred.difference(mounts, [base]))]
+    return BuildSite(files, base or "/", [*map(Mount, mounts), *further], is_declared)
 
 
 def _inferred_base(entry: Document, at_root: BuildSite) -> str:

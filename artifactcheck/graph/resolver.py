@@ -8,6 +8,7 @@ from artifactcheck.languages.document import Document, shared
 from artifactcheck.languages.urls import address_of, folder_url, has_placeholder, joined, without_query
 from artifactcheck.model.links import PAGES, Link
 from artifactcheck.site.build_site import BuildSite, Target
+from artifactcheck.site.mounts import base_placeholder
 
 _SORTED_BY_TYPE = ("js", "css", "scripts", "styles")  # such a folder is seldom the output folder
 _DEEPEST_INSIDE = 3
@@ -26,6 +27,8 @@ def base_url_of(document: Document, site: BuildSite) -> str:
         return folder
     if address_of(declared) or has_placeholder(declared):
         return declared
+    if base_placeholder(declared):
+        return folder_url(site.base)
     return folder_url(joined(folder, without_query(declared)))
 
 

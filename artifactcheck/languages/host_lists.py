@@ -97,9 +97,14 @@ class HostList:
 
 
 def _ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    """Return the host as a number. Like a browser, this takes `127.1` and `0x7f000001` for 127.0.0.1."""
+    if not host.startswith("[") and not host[:1].isdigit():
+        return None
+    from socket import inet_aton
+
     try:
-        return ipaddress.ip_address(host.strip("[]")) if host[-1:].isdigit() or host.endswith("]") else None
-    except ValueError:
+        return ipaddress.ip_address(host.strip("[]") if host.startswith("[") else inet_aton(host))
+    except (ValueError, OSError):
         return None
 
 

@@ -18,6 +18,10 @@ from artifactcheck.project.frameworks import client_folders, is_only_a_step, jso
 from artifactcheck.rules._base import Build
 
 _USUAL_FOLDERS = ("dist", "build", "out", ".output/public", "_site", ".next")
+# Sphinx, VitePress, Storybook, and WXT for each browser.
+_FURTHER_FOLDERS = ("_build/html", ".vitepress/dist", "storybook-static", ".output/*-mv[23]")
+# Hugo, Zola, Hexo and Gatsby write `public`. For most other tools it holds sources.
+_WRITES_PUBLIC = ("hugo.*", ".hugo_build.lock", "config.toml", "config/_default", "scaffolds", "gatsby-config.*")
 _DEEPEST_PACKAGE = 3  # packages/group/name
 
 
@@ -28,19 +32,28 @@ def _builds_of(project: Path) -> list[Path]:
     return list({os.path.realpath(build): build for build in builds}.values())
 
 
+def _further_builds_of(project: Path) -> list[Path]:
+    """Return the docs sites, component galleries and browser extensions that are built in `project`."""
+    builds = [folder for pattern in _FURTHER_FOLDERS for folder in sorted(project.glob(f"{pattern}/"))]
+    writes_public = any(any(project.glob(pattern)) for pattern in _WRITES_PUBLIC)
+    sites = [project / "site", project / "public"] if writes_public else [project / "site"]
+    return builds + [site for site in sites if os.path.isfile(site / "index.html") and not is_package(site)]
+
+
 def _children(folder: Path) -> list[Path]:
     return [each for each in sorted(folder.glob("[!.]*/")) if each.name not in ("node_modules", *_USUAL_FOLDERS)]
 
 
 def builds_under(project: Path) -> list[Path]:
-    """Return the builds of `project`, or else those one folder down and those of a workspace's packages."""
+    """Return the builds of `project`, or else its docs sites, the builds one folder down and those of a workspace."""
     if own := _builds_of(project):
         return own
     folders = level = _children(project)
     for _ in range(_DEEPEST_PACKAGE - 1):
         level = [child for folder in level if not is_package(folder) for child in _children(folder)]
         folders = folders + list(filter(is_package, level))
-    return [build for folder in sorted(folders) for build in _builds_of(folder)]
+    below = [build for folder in sorted(folders) for build in _builds_of(folder) or _further_builds_of(folder)]
+    return [*_further_builds_of(project), *below]
 
 
 def is_package(folder: Path) -> bool:

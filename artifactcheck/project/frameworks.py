@@ -8,6 +8,7 @@ from artifactcheck.files.contents import as_text
 from artifactcheck.languages import jsontext
 
 _PAGES = ("index.html", "index.csr.html")  # the second is Angular's, when a server renders the first
+_SPHINX_BUILDERS = {"html", "doctrees", "doctest", "epub", "gettext", "latex", "linkcheck", "man"}
 
 
 def json_in(path: Path) -> dict[str, object]:
@@ -32,6 +33,8 @@ def client_folders(output: Path) -> list[Path]:
         return [output / "static"]
     if _has(output, "nitro.json") and _has(output, "public"):  # Nuxt
         return [output / "public"]
+    if _has(output, "html/.buildinfo", "html/index.html") and set(_shown_names(output)) <= _SPHINX_BUILDERS:
+        return [output / "html"]
     # SvelteKit, React Router and Astro
     if os.path.isdir(output / "client") and (_has(output, "server", "handler.js") or len(_shown_names(output)) == 1):
         return [output / "client"]

@@ -16,7 +16,7 @@ from artifactcheck.model.links import PAGES, Destination
 from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.site import Response
 from artifactcheck.site.headers import HeadersFile, default_headers
-from artifactcheck.site.mounts import Mount
+from artifactcheck.site.mounts import Mount, is_placeholder
 from artifactcheck.site.redirects import Redirects
 
 _SCHEME = lazy_regex(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
@@ -120,7 +120,7 @@ class BuildSite:
     def _from_last_placeholder(self, url: str) -> str:
         """Cut `/css/__ROOT__/a.png` to `__ROOT__/a.png`, which a server would have made absolute."""
         for mount in self.mounts:
-            if mount.address is None and (has_placeholder(mount.prefix) or mount.prefix.isupper()):
+            if mount.address is None and (has_placeholder(mount.prefix) or is_placeholder(mount.prefix)):
                 _, prefix, rest = joined("/", urlsplit(url).path).rpartition(mount.prefix)
                 if prefix:
                     url = prefix + quote(rest, errors="surrogateescape")

@@ -32,6 +32,12 @@ def is_placeholder(prefix: str) -> bool:
     return bool(_PLACEHOLDER.match(prefix))
 
 
+def base_placeholder(href: str) -> str | None:
+    """Return the `href` of a `<base>` as a prefix, if it is just a word that a server replaces: `__BASE__/`."""
+    prefix = href.strip().rstrip("/") + "/"
+    return prefix if _PLACEHOLDER.fullmatch(prefix) and not is_unfilled(prefix) else None
+
+
 def checked_mount(prefix: str) -> str:
     """Validate a mount's prefix, and return it with a trailing `/`. Raises ValueError."""
     prefix = prefix.strip()

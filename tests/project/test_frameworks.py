@@ -72,3 +72,28 @@ def test_an_export_and_a_linked_folder_are_one_build_each(project):
 def test_init_advises_the_projects_own_build_script(project, script, advice):
     project.build({"../package.json": json.dumps({"scripts": {"build": script}})})
     assert advice in project.run("init").stdout
+
+
+@pytest.mark.parametrize(
+    "folder",
+    [
+        "site",
+        "public",
+        "docs/.vitepress/dist",
+        "storybook-static",
+        ".output/chrome-mv3",
+        "build/html",
+        "docs/_build/html",
+    ],
+)
+def test_init_finds_a_docs_site_or_an_extension(project, folder):
+    project.write({"hugo.toml": "", "build/doctrees/index.doctree": "x"})
+    project.build(folder=folder)
+    assert (project.run("init").returncode, written(project)["dist"]) == (0, folder)
+
+
+def test_init_takes_no_sources_for_a_build_and_prefers_the_app(project):
+    project.write({"public/index.html": PAGE, "site/index.html": PAGE, "site/package.json": "{}"})
+    assert project.run("init").returncode == 2
+    project.build({"../storybook-static/index.html": PAGE})
+    assert (project.run("init").returncode, written(project)["dist"]) == (0, "dist")

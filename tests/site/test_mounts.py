@@ -112,3 +112,18 @@ def test_a_base_that_a_server_fills_in_may_come_to_be_the_root(project):
     files = served_under("/__BASE__/", MAIN) | {"a.css": "a{b:url(/a.svg)}", "a.svg": "1"}
     assert project.rule("references", files=files).ok
     assert not project.rule("references", base="/__BASE__/").ok
+
+
+@pytest.mark.parametrize("base", [None, "/app/"])
+@pytest.mark.parametrize("href", ["@@root@@/", "__BASE_HREF__", "/BASE_PATH/"])
+def test_a_placeholder_in_the_base_element_stands_for_the_base(project, href, base):
+    page = f'<base href="{href}"><img src=a.svg><img src=gone.svg><script src="{href.rstrip("/")}/{MAIN}"></script>'
+    files = {"index.html": page, "deep/index.html": page, "a.svg": "1", MAIN: "1"}
+    assert missing(project.rule("references", files=files, base=base)) == ["gone.svg"]
+
+
+@pytest.mark.parametrize(
+    ("host", "ok"), [("127.1", False), ("0x7f.0.0.1", False), ("2130706433", False), ("128.1", True)]
+)
+def test_loopback_is_known_in_each_form_that_a_browser_takes(project, host, ok):
+    assert project.check({"p.html": f'<script src="http://{host}:3000/a.js"></script>'}).ok == ok
