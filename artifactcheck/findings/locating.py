@@ -6,18 +6,18 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple, Self
 
-from artifactcheck.findings.redaction import Redactor, Secrets
+from artifactcheck.findings.excerpts import excerpt_of
+from artifactcheck.findings.redaction import Redactor
 from artifactcheck.languages.document import Document
 from artifactcheck.model.links import Span
 from artifactcheck.model.observations import BrowserSettings, Observation, Request, Violation, Visit
 from artifactcheck.model.packages import Origin
-from artifactcheck.model.report import Excerpt, Finding, Observed, UncheckedPlace
+from artifactcheck.model.report import Finding, Observed, UncheckedPlace
 from artifactcheck.model.wording import clipped
 from artifactcheck.packages.map_files import SourceMaps, map_of
 from artifactcheck.policy.tables import Policy
 from artifactcheck.rules._base import AnyRule, Build, Problem, Unchecked
 
-_BEFORE, _MATCH, _AFTER = 36, 80, 24  # bytes of an excerpt
 _LONGEST_SUBJECT, _LONGEST_MESSAGE = 300, 440
 
 
@@ -53,20 +53,6 @@ def places_of(offsets: Collection[int], document: Document, maps: SourceMaps | N
     }
 
 
-def _excerpt(text: bytes, span: Span, secrets: Secrets) -> Excerpt:
-    """Return the start of the span with some of its line on each side, and `…` where the line goes on."""
-    start, end = span[0], min(span[1], span[0] + _MATCH)
-    first = max(0, start - _BEFORE)
-    last = min(len(text), end + _AFTER) if end == span[1] else end
-    if line_start := text.rfind(b"\n", first, start) + 1:
-        before = secrets.shown(line_start, start).lstrip()
-    else:
-        before = ("…" if first else "") + secrets.shown(first, start)
-    if (line_end := text.find(b"\n", start, last)) >= 0:
-        return Excerpt(before, secrets.shown(start, min(end, line_end)), secrets.shown(end, line_end))
-    return Excerpt(before, secrets.shown(start, end), secrets.shown(end, last) + ("…" if last < len(text) else ""))
-
-
 class RunContext(NamedTuple):
     """What one run works with. Its methods turn what the rules say of one file, or of none, into a report's rows."""
 
@@ -97,11 +83,11 @@ class RunContext(NamedTuple):
         cleaned, cleaned_origin = cache(self.redactor.cleaned), cache(self.redactor.origin)
         for rule_id, problem in problems:
             rule, place, excerpt = self.rules[rule_id], None, None
-            words = [problem.subject, problem.message, problem.group, problem.cause, problem.help]
+            words = [problem.subject, problem.message, problem.group, problem.cause, problem.help, problem.topic]
             if document and secrets and problem.span:
-                place, excerpt = places[problem.span[0]], _excerpt(document.text, problem.span, secrets)
+                place, excerpt = places[problem.span[0]], excerpt_of(document.text, problem.span, secrets)
                 words = words if rule.secrets else [secrets.without_parts(each, problem.span) for each in words]
-            subject, message, group, cause, advice = map(cleaned, words)
+            subject, message, group, cause, advice, topic = map(cleaned, words)
             origin = place.origin if place else problem.origin
             yield Finding(
                 rule=rule_id,
@@ -117,6 +103,8 @@ class RunContext(NamedTuple):
                 group=group,
                 waivable=problem.waivable,
                 cause=cause,
+                topic=topic,
+                is_side_effect=problem.is_side_effect,
             )
 
     def observed_findings(self, rule_id: str, problems: list[Problem], visit: Visit) -> Iterator[Finding]:

@@ -56,6 +56,8 @@ class Finding:
     waivable: bool = True
     cause: str = ""  # tells apart faults that share a subject, such as two missing files named by a hash alone
     observed: Observed | None = None
+    topic: str = ""  # what must be fixed, such as a remote URL; a person reads one entry for it, whatever the rule
+    is_side_effect: bool = False  # another finding on the topic has the better remedy
 
     @property
     def fingerprint(self) -> str:

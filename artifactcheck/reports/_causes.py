@@ -29,6 +29,7 @@ class Cause(NamedTuple):
     others: list[Finding]
     fingerprint: str  # the finding's; from the second cause with one subject, numbered, since services merge equals
     modules: tuple[str, ...] = ()  # if it stands for several modules of a package
+    related: tuple[Finding, ...] = ()  # the first finding of each other cause that has its topic
 
 
 def causes_of(findings: Iterable[Finding]) -> list[Cause]:
@@ -45,14 +46,35 @@ def causes_of(findings: Iterable[Finding]) -> list[Cause]:
 
 
 def entries_of(findings: Iterable[Finding]) -> list[Cause]:
-    """Group the findings as `causes_of` does, but make one entry of the modules of one package."""
+    """Group the findings as `causes_of` does, but make one entry of one topic, and of the modules of one package."""
     grouped: dict[object, list[Cause]] = {}
     for number, cause in enumerate(causes_of(findings)):
         if subject := package_subject(cause.first):
             grouped.setdefault((cause.first.rule, cause.first.severity, subject), []).append(cause)
         else:
-            grouped[number] = [cause]
-    return [_one_package(causes) if len(causes) > 1 else causes[0] for causes in grouped.values()]
+            grouped.setdefault(cause.first.topic or number, []).append(cause)
+    return list(map(_one_entry, grouped.values()))
+
+
+def _one_entry(causes: list[Cause]) -> Cause:
+    if len(causes) == 1:
+        return causes[0]
+    if package_subject(causes[0].first):
+        return _one_package(causes)
+    lead, *rest = sorted(causes, key=lambda cause: (cause.first.severity != "error", cause.first.is_side_effect))
+    return lead._replace(related=tuple(cause.first for cause in rest))
+
+
+def related_lines(cause: Cause) -> list[str]:
+    """Return a line for each rule that has further findings on the entry's topic, with the first subject."""
+    by_rule: dict[tuple[str, str], list[str]] = {}
+    for finding in cause.related:
+        by_rule.setdefault((finding.severity, finding.rule), []).append(finding.subject)
+    lines = []
+    for (severity, rule), subjects in by_rule.items():
+        more = f" and {len(subjects) - 1:,} more" if len(subjects) > 1 else ""
+        lines.append(f"{severity}[{rule}] for {subjects[0]}{more}")
+    return lines
 
 
 def _one_package(causes: list[Cause]) -> Cause:
@@ -103,7 +125,7 @@ def _counts(report: Report) -> str:
     if "warning" in severities:
         counts.append(counted(severities.count("warning"), "warning"))
     if report.waived:
-        counts.append(f"{len(entries_of(waived.finding for waived in report.waived)):,} waived")
+        counts.append(f"{len(_waived_entries(each.finding for each in report.waived)):,} waived")
     if "skip" in statuses:
         counts.append(f"{counted(statuses.count('skip'), 'rule')} skipped")
     if report.policy_is_default:
@@ -135,6 +157,11 @@ def measured_by(rule: RuleResult, counts_files: bool = True) -> str:
     return "; ".join(parts)
 
 
+def _waived_entries(findings: Iterable[Finding]) -> list[Cause]:
+    """Group waived findings, but not by topic: a waiver names one rule."""
+    return entries_of(replace(finding, topic="") for finding in findings)
+
+
 def waivers_of(report: Report) -> list[tuple[str, str, str, date | None]]:
     """Return the rule, subject, reason and end date of each waived cause."""
     by_waiver: dict[tuple[str, date | None], list[Finding]] = {}
@@ -143,7 +170,7 @@ def waivers_of(report: Report) -> list[tuple[str, str, str, date | None]]:
     rows = (
         (entry.first.rule, entry.first.subject, reason, until)
         for (reason, until), findings in by_waiver.items()
-        for entry in entries_of(findings)
+        for entry in _waived_entries(findings)
     )
     return list(dict.fromkeys(rows))
 

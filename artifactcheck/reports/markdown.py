@@ -10,6 +10,7 @@ from artifactcheck.reports._causes import (
     more_places,
     not_shown,
     place_of,
+    related_lines,
     source_of,
     verdict_of,
     waivers_of,
@@ -61,7 +62,7 @@ def _cause(cause: Cause) -> list[str]:
         lines.append(f"  - help: {_prose(finding.help)}")
     if finding.waivable:
         lines.append(f"  - subject {code(finding.subject)}")
-    return lines
+    return lines + [f"  - also {_code(line)}" for line in related_lines(cause)]
 
 
 def _findings(report: Report, room: int) -> list[str]:

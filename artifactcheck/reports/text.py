@@ -6,7 +6,16 @@ from collections.abc import Iterator
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Excerpt, Report, UncheckedPlace
 from artifactcheck.model.wording import counted
-from artifactcheck.reports._causes import Cause, entries_of, measured_by, place_of, source_of, verdict_of, waivers_of
+from artifactcheck.reports._causes import (
+    Cause,
+    entries_of,
+    measured_by,
+    place_of,
+    related_lines,
+    source_of,
+    verdict_of,
+    waivers_of,
+)
 from artifactcheck.reports._escaping import Painter, printable, safe_line
 from artifactcheck.reports._shortlist import Shortlist, shortlist_by_rule
 
@@ -76,6 +85,10 @@ def _finding(cause: Cause, dist: str, paint: Painter, verbose: bool) -> Iterator
         yield safe_line(f"   = help: {finding.help}")
     if finding.waivable:
         yield paint(safe_line(f"   = subject: {finding.subject}"), "dim")
+    if verbose:
+        yield from (safe_line(f"   = also: {each.severity}[{each.rule}] for {each.subject}") for each in cause.related)
+    else:
+        yield from (safe_line(f"   = also: {line}") for line in related_lines(cause))
 
 
 def _underlined(excerpt: Excerpt, paint: Painter, colour: str) -> Iterator[str]:

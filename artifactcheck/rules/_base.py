@@ -54,6 +54,8 @@ class Problem(NamedTuple):
     cause: str = ""  # tells apart faults that share a subject, such as two missing files named by a hash alone
     is_warning: bool = False  # whatever the rule's severity
     observation: Observation | None = None  # in `observe`: what the browser saw, which gives the place
+    topic: str = ""  # what must be fixed, such as a remote URL; a person reads one entry for it, whatever the rule
+    is_side_effect: bool = False  # another finding on the topic has the better remedy
 
 
 class Unchecked(NamedTuple):

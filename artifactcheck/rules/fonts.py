@@ -11,6 +11,7 @@ from pydantic import Field
 from artifactcheck.graph.nodes import resolved_links
 from artifactcheck.languages.data_urls import data_urls, decode
 from artifactcheck.languages.document import Document
+from artifactcheck.languages.topics import remote_topic
 from artifactcheck.languages.urls import address_of
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.links import Link
@@ -131,7 +132,8 @@ def _is_font_face(link: Link) -> bool:
 def _face_problems(link: Link, target: Target, document: Document, site: BuildSite) -> Diagnostics:
     url, span = link.url or "", link.evidence
     if (address := address_of(url)) and not site.is_own_host(url):
-        yield Problem(address.subject, f"@font-face loads from {address.host}", _SELF_HOST, span, group=address.host)
+        message, topic = f"@font-face loads from {address.host}", remote_topic(address, link.destination)
+        yield Problem(address.subject, message, _SELF_HOST, span, group=address.host, topic=topic)
     elif target.is_broken and not link.unchecked_reason:
         yield broken_link(link, target, site, _SELF_HOST, "the font {}")
     elif target.state == "dynamic":

@@ -17,6 +17,7 @@ from artifactcheck.reports._causes import (
     more_places,
     not_shown,
     place_of,
+    related_lines,
     source_of,
     split_quoted,
     verdict_of,
@@ -89,6 +90,7 @@ def _cause(cause: Cause) -> Markup:
         "Seen on": tag("code", finding.observed.page) if finding.observed else "",
         "Subject": tag("code", finding.subject),
         "Help": tag("span", _prose(finding.help)) if finding.help else "",
+        "Also": joined(*(tag("code", line) for line in related_lines(cause))),
     }
     title = tag("h3", _badge(finding.severity), " ", tag("b", finding.rule), " ", _prose(finding.message))
     return tag(f"article.{finding.severity}", title, excerpt, _definitions(terms))

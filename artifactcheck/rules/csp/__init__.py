@@ -5,6 +5,7 @@ from pydantic import AfterValidator, Field
 
 from artifactcheck.files.filetypes import type_of
 from artifactcheck.languages.document import Document
+from artifactcheck.languages.topics import remote_topic
 from artifactcheck.languages.urls import address_of
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.observations import Observation, Violation
@@ -191,4 +192,8 @@ def _problem(blocked: Blocked, site: BuildSite) -> Problem:
     subject, phrase = _subject_and_phrase(blocked)
     directive, source = blocked.refusal.directive.name, source_to_add(blocked, site)
     message = f"`{directive}` in {_POLICY_SOURCES[blocked.refusal.delivery]} blocks {phrase}: it lacks {source}"
-    return Problem(subject, message, remedy(blocked, source), blocked.span, blocked.path, group=directive)
+    problem = Problem(subject, message, remedy(blocked, source), blocked.span, blocked.path, group=directive)
+    if not isinstance(blocked.what, Inline) and (address := address_of(blocked.what.url)):
+        # If another rule forbids the URL, it is no remedy to let it through the policy.
+        return problem._replace(topic=remote_topic(address, blocked.what.destination), is_side_effect=True)
+    return problem

@@ -8,6 +8,7 @@ from artifactcheck.graph.links import remote_links
 from artifactcheck.languages.document import Document
 from artifactcheck.languages.host_lists import HostList, shipped_list
 from artifactcheck.languages.remote_urls import URL_HOLDERS, address_in, is_dummy_base
+from artifactcheck.languages.topics import is_font_service, remote_topic
 from artifactcheck.languages.urls import Address, address_of
 from artifactcheck.model.built_in import host_lists
 from artifactcheck.model.links import Link, Use
@@ -174,7 +175,8 @@ class Hosts(Rule[set[str]]):
         place, advice = self._place_and_remedy(link, address)
         is_own_address = link.use == "load" and link.destination in ("none", "document") and _is_loopback(address)
         verb = "points to" if is_own_address else _VERBS[link.use]
-        return Problem(address.subject, f"{referrer} {verb} {place}", advice, link.evidence, group=address.host)
+        message, topic = f"{referrer} {verb} {place}", remote_topic(address, link.destination)
+        return Problem(address.subject, message, advice, link.evidence, group=address.host, topic=topic)
 
     def _adjusted_for_library(self, problem: Problem, link: Link, document: Document) -> Iterator[Problem]:
         """Yield the problem, reworded for a known library's URL, or nothing if that library never fetches it."""
@@ -197,8 +199,7 @@ class Hosts(Rule[set[str]]):
         if shipped_list("@typosquats").names(address):
             return f"{host}, a look-alike of a CDN's name", "remove it now, and bundle the package itself"
         if shipped_list("@cdn").names(address):
-            is_font = "font" in host or "typekit" in host
-            return f"the CDN {host}", _SELF_HOST.get("font" if is_font else link.destination, _INSTALL_IT)
+            return f"the CDN {host}", _SELF_HOST.get("font" if is_font_service(host) else link.destination, _INSTALL_IT)
         if _is_loopback(address):
             return f"the visitor's own machine, {host}", "set this address for production when you build"
         if shipped_list("@private").names(address):
