@@ -87,7 +87,7 @@ def test_init_advises_the_projects_own_build_script(project, script, advice):
     ],
 )
 def test_init_finds_a_docs_site_or_an_extension(project, folder):
-    project.write({"hugo.toml": "", "build/doctrees/index.doctree": "x"})
+    project.write({"hugo.toml": ""})
     project.build(folder=folder)
     assert (project.run("init").returncode, written(project)["dist"]) == (0, folder)
 
