@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint launcher/requirements-browser.txt
 PIN := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: example test lint generated benchmark standalone pins
+.PHONY: example test lint generated benchmark bundlers standalone pins
 
 example: .venv/installed
 	$(BIN)/artifactcheck examples/dist
@@ -23,6 +23,9 @@ generated: .venv/installed
 
 benchmark:
 	$(PYTHON) tools/benchmark.py
+
+bundlers: .venv/installed
+	$(BIN)/python -m tools.bundlers
 
 standalone:
 	$(PYTHON) tools/standalone.py $(if $(EXTRA),--extra $(EXTRA))

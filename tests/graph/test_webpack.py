@@ -33,6 +33,8 @@ def check(project, runtime, files=None, **options):
         ('r.u=e=>"js/"+(e===4?"users":e)+".js?v="+{4:"9c1d77e2"}[e];', ["js/users.js"]),
         ('r.u=e=>"js/"+e+"."+r.h().slice(0,4)+".js";r.h=()=>"9c1d77e2";r.e("a_b").then(f);', ["js/a_b.9c1d.js"]),
         (BY_ID + 'Promise.all([r.e("a"),r.e(/* import() */ "b")]);', A_AND_B),
+        (BY_ID + 'r.e("a","high").then(f);Promise.all([r.e("a"),r.e("b", `low`)]);', A_AND_B),
+        (BY_ID + 'var m={"./en":[31,["a"]],"./de":[32,["b"]]};function c(e){return r.e(t[1][0],"low")};', A_AND_B),
         (BY_ID + "[8,9].map(r.e,r);", ["js/8.js", "js/9.js"]),
         (BY_ID + 'var m={"./en":[31,"a"],"./de":[32,"b"]};function c(e){var t=m[e];return r.e(t[1])};', A_AND_B),
         (BY_ID + 'var m={"./en":[31,9,"a","b"]};function c(e){return Promise.all(t.slice(2).map(r.e))};', A_AND_B),
@@ -117,7 +119,12 @@ def test_a_public_path_that_misses_the_chunks_is_a_fault_unless_the_app_sets_it(
 
 @pytest.mark.parametrize(
     "namer",
-    ['r.u=e=>names(e)+".js"', "r.u=e=>" + "(" * 3000 + '"a.js"' + ")" * 3000, 'r.u=e=>{for(;;)e+=e;return g(e,".js")}'],
+    [
+        'r.u=e=>names(e)+".js"',
+        "r.u=names",
+        "r.u=e=>" + "(" * 3000 + '"a.js"' + ")" * 3000,
+        'r.u=e=>{for(;;)e+=e;return g(e,".js")}',
+    ],
 )
 def test_a_runtime_that_cannot_be_followed_is_unchecked(project, namer):
     report = check(project, f"{namer};{HAS}{LOADS}r.e(4).then(f)")
@@ -138,3 +145,40 @@ def test_a_chunk_that_ships_under_a_name_of_its_own_is_not_sought_by_its_id(proj
     runtime = f'r.u=e=>"js/"+e+".0a1b2c3d.js";{HAS}{LOADS}Promise.all([r.e(1),r.e(2)])'
     files = {"js/vendor.js": chunk(1), "js/2.9c1d77e2.js": chunk(2)}
     assert missing(check(project, runtime, files)) == ["js/2.0a1b2c3d.js"]
+
+
+@pytest.mark.parametrize("header", ["(x=x||[])", "(x||=[])", "(Array.isArray(x)?x:x=[])", "(x = x || [])"])
+def test_each_header_makes_a_file_a_chunk(project, header):
+    page = PAGE + '<script src="js/main.js"></script><script src="js/app.js"></script><script src="js/lib.js"></script>'
+    files = {
+        "index.html": page,
+        "js/app.js": header + ".push([[1],{1(e,t,n){Promise.all([n.e(2),n.e(3)])}}])",
+        "js/lib.js": header + ".push([[2],{}])",
+    }
+    assert missing(check(project, BY_ID + HAS + LOADS, files)) == ["js/3.js"]
+
+
+def test_a_lazy_chunk_that_lists_another_id_does_not_stand_in_for_that_file(project):
+    runtime = f"{BY_ID}{HAS}{LOADS}r.e(1).then(f);r.e(2).then(f)"
+    assert missing(check(project, runtime, {"js/1.js": chunk("1,2")})) == ["js/2.js"]
+
+
+def test_a_chunk_does_not_stand_in_for_its_twin_for_older_browsers(project):
+    runtime = f"{BY_ID}{HAS}{LOADS}r.e(1).then(f)"
+    files = {
+        "index.html": PAGE + '<script src="js/main.js"></script><script nomodule src="js/old.js"></script>',
+        "js/old.js": runtime.replace('".js"', '"-old.js"'),
+    }
+    assert missing(check(project, runtime, files | {"js/1.js": chunk(1)})) == ["js/1-old.js"]
+    assert missing(check(project, runtime, files | {"js/1-old.js": chunk(1)})) == ["js/1.js"]
+
+
+def test_a_request_that_is_not_understood_is_unchecked(project):
+    files = {"js/4.js": chunk(4)}
+    report = check(project, f"{BY_ID}{HAS}{LOADS}r.ensure(4)", files)
+    assert report.ok and unchecked(report, "asks webpack's runtime") == [("js/main.js", 1)]
+    assert check(project, f"{BY_ID}{HAS}{LOADS}r.e(4).then(f)", files).unchecked == ()
+
+
+def test_a_runtime_of_which_only_the_loader_is_understood_is_unchecked(project):
+    assert unchecked(check(project, f"r.o=has;r.u=names;{LOADS}"), "could not be followed") == [("js/main.js", 1)]

@@ -30,22 +30,27 @@ _RUNTIME = r"\.o\s*=\s*[^;=]*(?:=>[^;=]*)?\bhasOwn"  # r.o=(e,t)=>Object.prototy
 _FUNCTION_OF_AN_ID = r"(?:function\s*\([\w$]+\)\s*\{\s*return|\(?[\w$]+\)?\s*=>)"  # function(e){return, e=>
 _EXPRESSION = r"[^;=]*(?:===[^;=]*)*"
 _URL_FUNCTION = rf"""\.u\s*=\s*{_FUNCTION_OF_AN_ID}{_EXPRESSION}\.m?js["'`?]"""  # r.u=e=>"js/"+e+".js"
+_SCRIPT_LOADER = r"\.f\.j\s*=[^;]*\.o\("  # r.f.j=(e,t)=>{var n=r.o(
+_PRIORITY = rf",\s*{_QUOTE}(?:high|low|auto){_QUOTE}\s*\)"
+_ENSURE = rf"\.e\({_ID}(?:\)|{_PRIORITY})"  # r.e(4), r.e(4,"high")
 _REQUEST = (
-    rf"\.e\({_ID}\)\s*\.then"  # r.e(4).then(
-    rf"|Promise\.all\(\s*{_COMMENT}\[(?:\s*[\w$]+\.e\({_ID}\)\s*,?)+\]"  # Promise.all([r.e(4),r.e(7)]
+    rf"{_ENSURE}\s*\.then"  # r.e(4).then(
+    rf"|Promise\.all\(\s*{_COMMENT}\[(?:\s*[\w$]+{_ENSURE}\s*,?)+\]"  # Promise.all([r.e(4),r.e(7)]
     rf"|\[(?:{_ID},?)+\]\.map\([\w$]+\.e\b"  # [4,7].map(r.e
 )
 _WORKER_START = rf"\.p\s*\+\s*[\w$]+\.u\({_ID}\)"  # new Worker(new URL(r.p+r.u(72),r.b))
 # In import(`./${name}.js`), the ids are in the rows of a table.
 _ROW_REQUEST = (
-    r"\.e\([\w$]+\[\d\](?:\[0\])?\)"  # r.e(row[1])
+    r"\.e\([\w$]+\[\d\](?:\[0\])?[,)]"  # r.e(row[1])
     r"|(?:\.slice\(\d\)|\[\d\])\.map\([\w$]+\.e\b"  # row.slice(1).map(r.e), row[1].map(r.e)
 )
-_REGISTRY = r"webpack(?:Chunk|Jsonp)|rspackChunk"
-MARKER = "|".join((_ASSET, _RUNTIME, _URL_FUNCTION, _REQUEST, _WORKER_START, _ROW_REQUEST, _REGISTRY))
+# A chunk adds itself to a global list: (x=x||[]).push([[4],  (x||=[]).push([[4],  (Array.isArray(x)?x:x=[]).push([[4],
+_HEADER = r"\[\]\s*\)\s*\.push\(\[\s*\["
+MARKER = "|".join((_ASSET, _RUNTIME, _URL_FUNCTION, _SCRIPT_LOADER, _REQUEST, _WORKER_START, _ROW_REQUEST, _HEADER))
 
 _ASSETS, _RUNTIMES, _REQUESTS = Search(_ASSET), Search(_RUNTIME), Search(_REQUEST)
 _URL_FUNCTIONS, _WORKER_STARTS, _ROW_REQUESTS = Search(_URL_FUNCTION), Search(_WORKER_START), Search(_ROW_REQUEST)
+_SCRIPT_LOADERS = Search(_SCRIPT_LOADER)
 _ANY_FUNCTION = r"(?:function\b|\(?[\w$,\s]*\)?\s*=>)"
 _MEMBERS = Search(rf"\.(?:[uekh]|miniCssF|f\.\w+)\s*=\s*{_ANY_FUNCTION}")  # r.f.j=(e,t)=>
 _PUBLIC_PATHS = Search(r"\.p\s*=[^=]")  # r.p="/"
@@ -65,8 +70,8 @@ _FIRST_COLUMN = lazy_regex(rb"[\[(](\d)")  # the 1 in row[1] and in row.slice(1)
 _ROW = lazy_regex(rb"""["'`]\s*:\s*\[(?P<cells>[^\]]{1,2000})""")  # "./en.json":[12,34
 _FULL_HASH = lazy_regex(rb"""["'`](?P<hash>\w+)["'`]""")  # r.h=()=>"0a1b2c3d"
 _CONTINUES = lazy_regex(rb"\s*\+")
-# (self.webpackChunkapp=self.webpackChunkapp||[]).push([[4],
-_CHUNK = lazy_regex(rb"""\|\|\s*\[\]\)\s*\.push\(\[\s*\[(?P<ids>[^\]]*)""")
+_CHUNK = lazy_regex(rf"{_HEADER}(?P<ids>[^\]]*)".encode())
+_PRIORITIES = lazy_regex(_PRIORITY.encode())
 _RUNTIME_REACH = 200_000  # the tables of a large app lie between the parts of its runtime
 _CHUNK_HEAD = 4000  # a licence may come first
 
@@ -135,7 +140,7 @@ def _parse_ids(code: bytes) -> list[str]:
 
 def _ids(text: bytes, search: Search) -> Iterator[str]:
     for start, end in search.spans(text):
-        yield from _parse_ids(text[start:end])
+        yield from _parse_ids(_PRIORITIES.sub(b")", text[start:end]))
 
 
 def _ids_in_rows(text: bytes) -> Iterator[str]:
@@ -167,7 +172,8 @@ def _anchors(text: bytes) -> dict[bytes, list[int]]:
     anchors: dict[bytes, list[int]] = {}
     for start, _ in _RUNTIMES.spans(text):
         anchors.setdefault(_owner(text, start), []).append(start)
-    for start, _ in _URL_FUNCTIONS.spans(text):  # a plug-in may have taken out the rest of the runtime
+    # A plug-in may have taken out the rest of the runtime.
+    for start, _ in (*_URL_FUNCTIONS.spans(text), *_SCRIPT_LOADERS.spans(text)):
         anchors.setdefault(_owner(text, start), [start])
     return anchors
 
@@ -187,7 +193,7 @@ def _runtimes(part: Part) -> Iterator[Runtime]:
             member = text[start + 1 : equals].strip().decode()
             values.setdefault(anchor, {}).setdefault(member, []).append(equals + 1)
     for anchor, members in values.items():
-        if ("u" in members or "e" in members) and part.script.region_at(anchor).kind == "code":
+        if members.keys() & {"u", "e", "f.j"} and part.script.region_at(anchor).kind == "code":
             yield _runtime(part, anchor, {member: _nearest(starts, anchor) for member, starts in members.items()})
 
 
@@ -197,7 +203,8 @@ def _runtime(part: Part, anchor: int, starts: dict[str, int]) -> Runtime:
     functions = {
         name: _snippet(part, start, part.brackets.expression_end(start, True)) for name, start in starts.items()
     }
-    if "u" not in functions and (function := _script_src_function(part, _owner(part.text, anchor), starts["e"])):
+    is_older = "u" not in functions and "e" in functions
+    if is_older and (function := _script_src_function(part, _owner(part.text, anchor), starts["e"])):
         functions["src"] = function
     full_hash = _FULL_HASH.search(functions.pop("h").source) if "h" in functions else None
     return Runtime(

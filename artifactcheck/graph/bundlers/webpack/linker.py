@@ -16,6 +16,7 @@ from artifactcheck.model.links import Link
 from artifactcheck.site.build_site import Target
 
 _NOT_FOLLOWED = "of a chunk, whose name the runtime works out in a way that could not be followed"
+_REQUEST_UNSEEN = "of a chunk, which the code asks webpack's runtime for in a way that could not be followed"
 
 
 class ChunkLinker:
@@ -23,6 +24,10 @@ class ChunkLinker:
         self._graph = graph
         facts = ((path, node.bundler_facts) for path, node in graph.nodes.items())
         self._facts = {path: each for path, each in facts if isinstance(each, ChunkFacts)}
+        # Missing scripts whose name was made from an id alone, each with that id.
+        self._unlisted: dict[Resolved, str] = {}
+        self._evaluated: dict[tuple[str, int], EvaluatedRuntime] = {}  # by where the runtime stands
+        self._lazy: set[str] = set()  # the files that a runtime loads
 
     def link(self) -> None:
         """Add each runtime's chunks to the load graph."""
@@ -31,11 +36,17 @@ class ChunkLinker:
             holders = [path, *(each for each, _ in copies)]
             followed.append((path, runtime, self._links(holders, runtime)))
         for path, _, resolved in followed:
-            self._graph.add(path, (each for each in resolved if each[1].state == "found"))
+            found = [each for each in resolved if each[1].state == "found"]
+            self._graph.add(path, found)
+            self._lazy.update(target.path for _, target in found)
         # Whether a missing chunk is a fault can depend on whether a page leads to its runtime.
         on_pages = set(self._graph.reached_from(self._graph.files.pages, lambda edge: edge.timing != "precache"))
+        unasked = [path for path, facts in self._facts.items() if facts.holds and not self._graph.referrers_of(path)]
         for path, runtime, resolved in followed:
-            self._graph.add(path, self._unresolved(path, runtime, resolved, path in on_pages))
+            needed = [each for each in resolved if not self._ships_renamed(each)]
+            self._graph.add(path, self._unresolved(path, runtime, needed, path in on_pages))
+            if path in on_pages and self._names_one_of(unasked, path, runtime):
+                self._graph.add(path, [_unchecked(runtime, _REQUEST_UNSEEN)])
 
     def _runtimes(self) -> Iterable[list[tuple[str, Runtime]]]:
         """Group identical runtimes with their files, so that one inlined in many pages is evaluated once."""
@@ -48,11 +59,27 @@ class ChunkLinker:
         return copies.values()
 
     def _links(self, holders: list[str], runtime: Runtime) -> list[Resolved]:
+        loader = runtime.functions.get("f.j")
+        if loader and b".u(" in loader.source and "u" not in runtime.functions:
+            return [_unchecked(runtime, _NOT_FOLLOWED)]
         try:
-            return list(self._chunks_of(holders, runtime))
+            evaluated = self._evaluated[holders[0], runtime.start] = EvaluatedRuntime(runtime)
+            return list(self._chunks_of(holders, runtime, evaluated))
         except NotFollowedError:
-            link = emitted("", (runtime.start, runtime.start))._replace(url=None, unchecked_reason=_NOT_FOLLOWED)
-            return [(link, Target("dynamic"))]
+            return [_unchecked(runtime, _NOT_FOLLOWED)]
+
+    def _names_one_of(self, chunks: list[str], path: str, runtime: Runtime) -> bool:
+        """True if the runtime would load one of these files for that file's own id."""
+        evaluated = self._evaluated.get((path, runtime.start))
+        try:
+            return evaluated is not None and any(
+                f"/{chunk}".endswith(f"/{_path_of(link)}")
+                for chunk in chunks
+                for chunk_id in self._facts[chunk].holds
+                for link in evaluated.chunk(chunk_id)
+            )
+        except NotFollowedError:
+            return False
 
     def _unresolved(self, path: str, runtime: Runtime, resolved: list[Resolved], is_on_a_page: bool) -> list[Resolved]:
         """Return a runtime's chunks that lead to no file, with an unchecked reason if they may be a library's."""
@@ -68,9 +95,9 @@ class ChunkLinker:
             return [(link._replace(unchecked_reason=IN_A_LIBRARY), target) for link, target in not_found]
         return not_found
 
-    def _chunks_of(self, holders: list[str], runtime: Runtime) -> Iterator[Resolved]:
+    def _chunks_of(self, holders: list[str], runtime: Runtime, evaluated: EvaluatedRuntime) -> Iterator[Resolved]:
         """Yield each chunk that a runtime loads. Ids come from its tables, and from the code of each loaded chunk."""
-        evaluated, site = EvaluatedRuntime(runtime), self._graph.site
+        site = self._graph.site
         holder = site.open(holders[0])
         folder = base_url_of(holder, site)
         referrers = [holder.path, *self._loaded_beside(holders, runtime)]
@@ -90,18 +117,32 @@ class ChunkLinker:
             requested |= facts.requested
             for chunk_id, link in links:
                 target = self._resolved(holder, runtime, link, folder)
-                is_unlisted = link.destination == "script" and chunk_id not in named
+                if target.state != "found" and link.destination == "script" and chunk_id not in named:
+                    self._unlisted[link, target] = chunk_id
                 if target.state != "found" and link.destination == "style" and evaluated.presumes_style(chunk_id):
                     presumed[chunk_id] = link, target
-                elif target.state == "found" or not (is_unlisted and self._ships_renamed(chunk_id, target)):
+                else:
                     yield link, target
                 referrers += _unseen([target.path], seen_referrers)
         # The table of scripts also has the chunks of workers, which never reach the loader of styles.
         yield from (style for chunk_id, style in presumed.items() if chunk_id in requested)
 
-    def _ships_renamed(self, chunk_id: str, missing: Target) -> bool:
-        """True if the chunk ships under another name, like `vendor.js`. Pages load that, not the runtime."""
-        return any(unhashed(path) != unhashed(missing.path) for path in self._files_by_id.get(chunk_id, ()))
+    def _ships_renamed(self, chunk: Resolved) -> bool:
+        """True if the chunk ships under another name, like `vendor.js`. Pages load that, not the runtime.
+
+        A lazy chunk may list the same id: it holds the same modules, or is the twin for older browsers.
+        """
+        if chunk not in self._unlisted:
+            return False
+        return any(
+            unhashed(path) != unhashed(chunk[1].path) and (path not in self._lazy or path in self._loaded_by_tags)
+            for path in self._files_by_id.get(self._unlisted[chunk], ())
+        )
+
+    @cached_property
+    def _loaded_by_tags(self) -> set[str]:
+        edges = (edge for page in self._graph.files.pages for edge in self._graph.edges_from(page))
+        return {edge.path for edge in edges if edge.timing == "start"}
 
     @cached_property
     def _files_by_id(self) -> dict[str, list[str]]:
@@ -164,6 +205,10 @@ class ChunkLinker:
         """True if only runtimes set it. An app may set `__webpack_public_path__` in any of its scripts."""
         opened = ((self._graph.site.open(path), facts) for path, facts in self._facts.items())
         return all(sets_public_path(document) <= len(facts.runtimes) for document, facts in opened)
+
+
+def _unchecked(runtime: Runtime, reason: str) -> Resolved:
+    return emitted("", (runtime.start, runtime.start))._replace(url=None, unchecked_reason=reason), Target("dynamic")
 
 
 def _unseen(items: Iterable[str], seen: set[str]) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""Holds artifactcheck to the output of the newest bundlers."""

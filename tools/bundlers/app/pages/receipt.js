@@ -1,0 +1,1 @@
+export const show = () => document.body.append("Thank you");

@@ -1,0 +1,1 @@
+export const price = (cents) => new Intl.NumberFormat().format(cents / 100);

@@ -1,0 +1,1 @@
+export const withTax = (cents) => cents * 1.2;

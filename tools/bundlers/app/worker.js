@@ -1,0 +1,1 @@
+onmessage = async ({ data }) => postMessage((await import("./tax.js")).withTax(data));
