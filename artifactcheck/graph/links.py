@@ -56,7 +56,7 @@ def _links_in_part(part: Part, document: Document) -> Iterator[Link]:
         yield from angular.cached_files(part)
     elif part.language == "js":
         readers = (
-            links_in_script(part.script),
+            links_in_script(part),
             *(bundler.links_in(part) for bundler in bundlers_by_part(document)[part]),
         )
         by_start: dict[int, Link] = {}

@@ -35,6 +35,7 @@ class Part:
         self.text = text
         self.start = start
         self.end = end
+        self.memo: dict[object, object] = {}  # what each `shared` reader has found
 
     def in_file(self, start: int, end: int) -> Span:
         """Convert a span in this part to a span in the file."""

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from artifactcheck.languages.data_urls import inlined_documents
 from artifactcheck.languages.document import Document, Part, covers, shared
 from artifactcheck.languages.host_lists import shipped_list, use_of_own_address
-from artifactcheck.languages.js.literals import PLACEHOLDER, literal_around
+from artifactcheck.languages.js.evaluation import Text, encoded
+from artifactcheck.languages.js.literals import PLACEHOLDER, JoinedString, literal_around
+from artifactcheck.languages.js.loads import Load, loads_in
 from artifactcheck.languages.js.regions import Region
-from artifactcheck.languages.js.script import Script
 from artifactcheck.languages.search import Search
-from artifactcheck.languages.url_uses import link_in_code, link_in_text
+from artifactcheck.languages.url_uses import is_element_text, is_mention, link_in_text
 from artifactcheck.languages.urls import Address, address_of
 from artifactcheck.model.links import Link, Use
 from artifactcheck.model.regexes import lazy_regex
@@ -117,15 +118,16 @@ def _in_part(part: Part) -> Iterator[Link]:
     elif part.language == "metadata":
         yield from _in_text(part.text, "mention")
     elif part.language == "importmap":
-        for link in _in_script(part.script):
+        for link in _in_script(part):
             is_key = _COLON_AFTER_STRING.match(part.text, link.evidence[1])
             yield link._replace(use="string" if is_key else "load", destination="script")
     else:
-        yield from _in_script(part.script)
+        yield from _in_script(part)
 
 
-def _in_script(script: Script) -> Iterator[Link]:
-    text, done = script.text, set[int]()
+def _in_script(part: Part) -> Iterator[Link]:
+    """Yield the URLs in the strings and comments of a script or of JSON."""
+    script, text, done = part.script, part.text, set[int]()
     for start, end in _HITS.spans(text):
         region = script.region_at(max(start, text.rfind(b"/", start, end - 1), text.rfind(b"\\", start, end - 1)))
         if region.start in done or region.kind == "regex":
@@ -138,9 +140,33 @@ def _in_script(script: Script) -> Iterator[Link]:
         done.update(literal.pieces)
         for link in _in_text(literal.text):
             first, last = link.evidence
-            if first < 4 and not literal.text[:first].strip():
-                link = link_in_code(link, script.code_before(literal.start), text[literal.end : literal.end + 20])
-            yield link.at(literal.source_offset(first), literal.source_offset(last - 1) + 1)
+            link = link.at(literal.source_offset(first), literal.source_offset(last - 1) + 1)
+            starts_string = first < 4 and not literal.text[:first].strip()
+            if starts_string and (loads := _loads_of(link, part, literal)):
+                yield from loads
+            elif (starts_string and is_mention(part, literal)) or is_element_text(part, literal):
+                yield link._replace(use="mention")
+            else:
+                yield link
+
+
+@shared
+def _loads_by_literal(part: Part) -> dict[int, list[Load]]:
+    """Return a script's loads, by the offset of the literal that each one's URL starts with."""
+    found: dict[int, list[Load]] = {}
+    for load in loads_in(part) if part.language == "js" else ():
+        if isinstance(load.value, Text) and load.value.literals:
+            found.setdefault(load.value.literals[0][0], []).append(load)
+    return found
+
+
+def _loads_of(link: Link, part: Part, literal: JoinedString) -> list[Link]:
+    """Return the loads that start with the URL in a string. If it is a constant, each has its whole URL."""
+    links = {}
+    for load in (load for piece in literal.pieces[:2] for load in _loads_by_literal(part).get(piece, ())):
+        whole = next(_in_text(encoded(str(load.value)), "load"), link)
+        links[whole.url, load.loader.destination] = load.loader.link(whole.url, link.evidence)
+    return list(links.values())
 
 
 def _outside_strings(text: bytes, region: Region, hit_end: int) -> Iterator[Link]:

@@ -2,9 +2,11 @@
 
 import re
 
+from artifactcheck.languages.document import Part
 from artifactcheck.languages.html.tags import read_tag
-from artifactcheck.languages.js.literals import PLACEHOLDER
-from artifactcheck.languages.js.loaders import loader_before
+from artifactcheck.languages.js.brackets import TOP
+from artifactcheck.languages.js.literals import PLACEHOLDER, JoinedString
+from artifactcheck.languages.js.loaders import loader_ending
 from artifactcheck.model.links import Link
 from artifactcheck.model.regexes import lazy_regex
 
@@ -14,7 +16,11 @@ _NAMES_A_NAMESPACE = lazy_regex(
     )\ ?\Z""",
     re.VERBOSE,
 )
-_COMPILED_ANCHOR = lazy_regex(rb"""\( ?(?:["'`]a["'`]|\w+\.a) ?, ?\{(?:[^{}]*[, ])?href ?:\Z""")  # jsx("a", {href:
+_HREF = lazy_regex(rb"""\bhref["']? ?:\Z""")
+_CHILDREN = lazy_regex(rb"""\bchildren["']? ?:\Z""")
+_JSX, _JSX_REACH = lazy_regex(rb"c(?:hildren|reateElement\()"), 2000
+# ("a",   (e.a,   (Link,
+_ELEMENT = lazy_regex(rb"""\( ?(?:["'`](?P<tag>[\w-]+)["'`]|[\w$.]+\.(?P<member>\w+)|[\w$]+) ?,\Z""")
 _CSS_OPENING = lazy_regex(rb"""(?:\burl\( ?|@import ?|image-set\( ?)\\*["']?\Z""", re.IGNORECASE)  # url(\"
 _SCHEMA_KEY = lazy_regex(rb"""(?<![\w$])\$(?:id|ref)\\*["'`]? ?:\Z""")  # "$ref":
 _COMPARED_WITH = lazy_regex(rb"(?:[=!]==?|\bcase)\Z")
@@ -28,19 +34,40 @@ _SELECTOR = lazy_regex(rb"""\[[\w-]+[\^*$]=\\*["']?\Z""")  # link[href^="
 _OPEN_TAG = lazy_regex(rb"<[a-zA-Z][^<>]*+>?")
 
 
-def link_in_code(link: Link, before: bytes, after: bytes = b"") -> Link:
-    """`link`, as the string that stands between the code `before` and `after`."""
-    if loader := loader_before(before):
-        return loader.link(link.url, link.evidence)
-    if _is_never_fetched(before[-40:], after):
-        return link._replace(use="mention")
-    is_anchor = before.endswith((b"href:", b"href :")) and _COMPILED_ANCHOR.search(before)
-    return link._replace(use="mention" if is_anchor or _NAMES_A_NAMESPACE.search(before[-40:]) else "string")
+def is_mention(part: Part, literal: JoinedString) -> bool:
+    """True if a URL that starts this string is never fetched: a name, an operand, or a compiled `<a href>`."""
+    before = part.script.code_before(literal.start, 40)
+    if _is_never_fetched(before, part.text[literal.end : literal.end + 20]):
+        return True
+    return bool(_HREF.search(before)) and _tag_of_props(part, part.brackets.enclosing(literal.start)) == b"a"
+
+
+def is_element_text(part: Part, literal: JoinedString) -> bool:
+    """True if this string is a child of a compiled JSX element, and so is shown to the reader."""
+    child, before = literal.start, part.script.code_before(literal.start, 12)
+    is_near_element = _JSX.search(part.text, max(0, child - _JSX_REACH), child)
+    if not is_near_element or not before.endswith((b":", b",", b"[")):
+        return False
+    opener = part.brackets.enclosing(child)
+    if part.text.startswith(b"[", opener) and opener != TOP:
+        before, opener = part.script.code_before(opener, 12), part.brackets.enclosing(opener)
+    if _CHILDREN.search(before):
+        return _tag_of_props(part, opener) not in (None, b"script", b"style")
+    # createElement("code", null, "…")
+    is_call = opener != TOP and part.text.endswith(b"createElement(", 0, opener + 1)
+    return is_call and not part.text.startswith((b"script", b"style"), opener + 2)
+
+
+def _tag_of_props(part: Part, opener: int) -> bytes | None:
+    """Return the tag or the component whose props start at `opener`: `a` for `jsx("a", {` and MDX's `jsx(e.a, {`."""
+    is_object = opener != TOP and part.text.startswith(b"{", opener)
+    element = _ELEMENT.search(part.script.code_before(opener, 60)) if is_object else None
+    return element and (element["tag"] or element["member"] or b"")
 
 
 def _is_never_fetched(before: bytes, after: bytes) -> bool:
-    """The id of a schema, an operand of a comparison, or what a string is searched for."""
-    if _SCHEMA_KEY.search(before) or _COMPARISON.match(after):
+    """True for a namespace, the id of a schema, an operand of a comparison, and what a string is searched for."""
+    if _NAMES_A_NAMESPACE.search(before) or _SCHEMA_KEY.search(before) or _COMPARISON.match(after):
         return True
     if _REPLACED.search(before):
         return after.lstrip().startswith(b",")  # `location.replace(url)` has one argument
@@ -48,7 +75,7 @@ def _is_never_fetched(before: bytes, after: bytes) -> bool:
 
 
 def link_in_text(link: Link, text: bytes) -> Link:
-    """`link`, as it stands in a string's `text`, which may be CSS, HTML or code."""
+    """Return `link` with the use that it has in a string's `text`, which may be CSS, HTML or code."""
     start = link.evidence[0]
     before = b" ".join(text[max(0, start - 120) : start].split())
     if not before:
@@ -68,5 +95,13 @@ def link_in_text(link: Link, text: bytes) -> Link:
             if written.evidence[0] <= start - opening < written.evidence[1]:
                 return link._replace(use=written.use, destination=written.destination)
     if before.endswith((b'"', b"'", b"`")):
-        return link_in_code(link, before[:-1].rstrip(b"\\ "))
+        return _link_in_quoted_code(link, before[:-1].rstrip(b"\\ "), before[-1:])
     return link
+
+
+def _link_in_quoted_code(link: Link, before: bytes, quote: bytes) -> Link:
+    """Return `link` with its use in code that a string holds, such as an inlined worker. Only its opening is read."""
+    loader = loader_ending(before + quote) or loader_ending(before.removesuffix(b"new URL("))
+    if loader and loader.takes in ("value", "literal", "arguments"):
+        return loader.link(link.url, link.evidence)
+    return link._replace(use="mention") if _is_never_fetched(before[-40:], b"") else link

@@ -25,7 +25,9 @@ def test_the_items_of_a_bracket_left_open_in_a_hole_end():
 
 
 def test_a_script_that_ends_at_the_opening_quote_of_a_url_has_no_backward_span():
-    assert [link.evidence for link in links_in_script(Script(b'import{n}from"'))] == [(14, 14)]
+    assert [link.evidence for link in links_in_script(Document.holding("a.js", b'import{n}from"').parts[0])] == [
+        (14, 14)
+    ]
 
 
 def test_a_long_chunk_id_is_not_cut_inside_its_exponent():

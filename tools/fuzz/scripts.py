@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from artifactcheck.graph.bundlers.webpack import chunk_facts, vendored_bundles
 from artifactcheck.graph.bundlers.webpack.chunk_names import IdFunction
+from artifactcheck.graph.bundlers.webpack.tracing import NotFollowedError
 from artifactcheck.languages.document import Document
 from artifactcheck.languages.js.endings import unfinished
-from artifactcheck.languages.js.evaluation import NotFollowedError
 from artifactcheck.languages.js.module_syntax import first_module_syntax
 from artifactcheck.languages.js.modules import exports_of
 from artifactcheck.rules.placeholders.unfilled import unfilled_in

@@ -4,6 +4,7 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import islice
 
 from artifactcheck.languages.js.regions import PLAIN_LITERAL, Region
 from artifactcheck.languages.js.script import Script
@@ -60,8 +61,9 @@ class Brackets:
                 return
             reach *= 16
 
-    def enclosing(self, offset: int) -> int:
-        for window in self._around(offset):
+    def enclosing(self, offset: int, only_nearby: bool = False) -> int:
+        """Return the opener of the brackets round `offset`, or TOP. `only_nearby` looks no further than 2 kB or so."""
+        for window in islice(self._around(offset), 1 if only_nearby else None):
             if (index := bisect_right(window.ends, offset)) and window.inside[index - 1] != TOP:
                 return window.inside[index - 1]
         return TOP
@@ -70,10 +72,13 @@ class Brackets:
         found = (window.closers[opener] for window in self._around(opener) if opener in window.closers)
         return next(found, len(self._script.text))
 
-    def expression_end(self, start: int, at_line_end: bool = False) -> int:
-        """The next `,`, `;` or closing bracket on the level of `start`; `at_line_end` allows for a left-out `;`."""
+    def expression_end(self, start: int, at_line_end: bool = False, reach: int | None = None) -> int:
+        """Return the offset of the next `,`, `;` or closing bracket on the level of `start`.
+
+        `at_line_end` allows for a left-out `;`. If there is none within `reach` bytes, it is the script's end.
+        """
         text, position = self._script.text, start
-        while found := _PUNCTUATION.search(text, position):
+        while found := _PUNCTUATION.search(text, position, start + (reach or len(text))):
             region = self._script.region_at(found.start())
             if region.kind == "template":
                 if text[region.start] == ord("}"):

@@ -1,211 +1,198 @@
-"""Works out what a small function does with one chunk id, by walking its syntax tree. None of it is run.
+"""Works out which values an expression can have, by walking its syntax tree. None of it is run.
 
-It knows strings, sums, tables, comparisons and conditions. Anything else is UNKNOWN, and both branches of an unknown
-condition are walked.
+It knows strings, sums, tables, comparisons, conditions and the spellings of minifiers. Anything else is UNKNOWN.
+A subclass says what a variable holds.
 """
 
-from dataclasses import dataclass, field
-from functools import cache
-from typing import Any
+from itertools import islice, product
+from typing import Any, Self
 
-from artifactcheck.languages.js.syntax_tree import as_text, children_of, key_of
-from artifactcheck.languages.jsontext import UNKNOWN
-from artifactcheck.languages.search import Search
+from artifactcheck.languages.js.literals import PLACEHOLDER
+from artifactcheck.languages.js.syntax_tree import as_text, key_of
+from artifactcheck.languages.jsontext import UNKNOWN, parse_or_unknown
 from artifactcheck.model import limits
+from artifactcheck.model.links import Span
 
-PUBLIC_PATH = "\0"  # the value of the runtime's `.p`
-
+UNDEFINED = object()
+COMPUTED = "\udcff"  # in a string, a part that is known only at run time
 FUNCTIONS = ("FunctionExpression", "ArrowFunctionExpression")
-_ONLY_ASK = ("o", "test", "hasOwnProperty", "hasOwn", "indexOf", "includes")
-_LONGEST_STRING = 2000
-_STEPS_FOR_AN_ID, _STEPS_FOR_A_BYTE = 5000, 100
+
+_MOST_ALTERNATIVES = 16
+_LONGEST_SUM = 100_000
 
 
-Scope = dict[str, object]
+class Text(str):
+    """A string that knows its source: the spans, with their quotes, of the literals that it was joined from."""
+
+    literals: tuple[Span, ...]
+
+    @classmethod
+    def of(cls, text: str, *literals: Span) -> Self:
+        """Return `text`, with the literals that spell it."""
+        made = cls(text)
+        made.literals = literals
+        return made
 
 
-class NotFollowedError(Exception):
-    """The function cannot be parsed, or takes more steps than any runtime does."""
+class Either(tuple[object, ...]):
+    """The values of the arms of a conditional whose test is unknown."""
 
 
-@dataclass
-class Trace:
-    returned: object = None  # None for `undefined`
-    passes_id_on: bool = False  # to some call, which is how a loader starts to load
-    paths: list[str] = field(default_factory=list)  # each string that was added to the public path
+def alternatives(value: object) -> tuple[object, ...]:
+    """Return each value that `value` may be."""
+    return value if isinstance(value, Either) else (value,)
+
+
+def either(values: list[object]) -> object:
+    """Return the value that is any one of `values`."""
+    flat = [each for value in values for each in alternatives(value)][:_MOST_ALTERNATIVES]
+    return flat[0] if len(flat) == 1 else Either(flat)
+
+
+def certain(value: object) -> object:
+    """Return `value`, or UNKNOWN if it has alternatives or a computed part."""
+    return UNKNOWN if isinstance(value, Either) or (isinstance(value, str) and COMPUTED in value) else value
+
+
+def encoded(text: str) -> bytes:
+    """Return a string as UTF-8, with `literals.PLACEHOLDER` for each computed part."""
+    return PLACEHOLDER.join(piece.encode(errors="replace") for piece in text.split(COMPUTED))
+
+
+def truth_of(value: object) -> bool | None:
+    """Return what a test of `value` gives, or None if that is unknown."""
+    if certain(value) is UNKNOWN:
+        return None
+    return value is not UNDEFINED and (isinstance(value, dict | list) or bool(value))
+
+
+def arms_taken(test: object, if_true: Any, if_false: Any) -> list[Any]:
+    """Return the arms of a condition that may run."""
+    return {None: [if_true, if_false], True: [if_true], False: [if_false]}[truth_of(test)]
+
+
+def method_of(call: Any) -> str:
+    """Return `b` for the call `a.b()`, and an empty string for a call of no method."""
+    return key_of(call.callee.property) if call.callee.type == "MemberExpression" and not call.callee.computed else ""
 
 
 class Evaluator:
-    """Its methods raise NotFollowedError once the steps are used up."""
+    """Its methods raise LimitError for a value that is nested too deep."""
 
-    def __init__(self, source_size: int, full_hash: str | None) -> None:
-        """`full_hash` is what the runtime's `.h()` returns."""
-        self._full_hash = UNKNOWN if full_hash is None else full_hash
-        self._steps_left = _STEPS_FOR_A_BYTE * source_size
-        self._tables: dict[int, Scope] = {}
-        self._search = cache(Search)
-        self._trace, self._id = Trace(), ""
+    def __init__(self) -> None:
+        self._depth = 0
 
-    def constant(self, node: Any) -> object:
-        return self._value(node, {}, 0)
+    def value(self, node: Any) -> object:
+        """Return the value of an expression."""
+        self._depth += 1
+        try:
+            if self._depth > limits.NESTING:
+                raise limits.too_deep()
+            return self._evaluate(node) if node else UNKNOWN
+        finally:
+            self._depth -= 1
 
-    def trace(self, node: Any, parameter: str, chunk_id: str) -> Trace:
-        """`node` is a function of the id, or an expression in which `parameter` stands for it."""
-        self._trace, self._id = Trace(), chunk_id
-        self._steps_left += _STEPS_FOR_AN_ID
-        if node.type in FUNCTIONS:
-            self._trace.returned = self._call(node, [chunk_id], {}, 0)
-        else:
-            self._trace.returned = self._value(node, {parameter: chunk_id}, 0)
-        return self._trace
-
-    def _call(self, function: Any, arguments: list[object], outer: Scope, depth: int) -> object:
-        names = [getattr(parameter, "name", "") for parameter in function.params]
-        scope = outer | dict.fromkeys(names, UNKNOWN) | dict(zip(names, arguments, strict=False))
-        self._step(depth, cost=len(scope))
-        if function.body.type != "BlockStatement":
-            return self._value(function.body, scope, depth)
-        returns: list[object] = []
-        self._returns(function.body, scope, returns, depth)
-        return UNKNOWN if len(returns) > 1 else next(iter(returns), None)
-
-    def _step(self, depth: int, cost: int = 1) -> None:
-        self._steps_left -= cost
-        if self._steps_left < 0 or depth > limits.NESTING:
-            raise NotFollowedError
-
-    def _returns(self, node: Any, scope: Scope, returns: list[object], depth: int) -> bool:
-        """Walks a statement, and says whether it is sure to return. `returns` gets each value that it may return."""
-        self._step(depth := depth + 1)
+    def _evaluate(self, node: Any) -> object:
+        """Return the value of one node, by its type."""
         match node.type:
-            case "BlockStatement":
-                return any(self._returns(statement, scope, returns, depth) for statement in node.body)
-            case "ReturnStatement":
-                returns.append(self._value(node.argument, scope, depth) if node.argument else None)
-                return True
-            case "IfStatement":
-                branches = _taken(self._value(node.test, scope, depth), node.consequent, node.alternate)
-                outcomes = [bool(branch) and self._returns(branch, scope, returns, depth) for branch in branches]
-                return all(outcomes)
-            case "VariableDeclarator":
-                if node.init:
-                    scope[getattr(node.id, "name", "")] = self._value(node.init, scope, depth)
-            case kind if kind.endswith(("Statement", "VariableDeclaration", "Clause", "Case")):
-                for child in children_of(node):
-                    self._returns(child, scope, returns, depth)
-            case _:
-                self._value(node, scope, depth)
-        return False
-
-    def _value(self, node: Any, scope: Scope, depth: int) -> object:
-        self._step(depth := depth + 1)
-        match node.type:
-            case "Literal":
-                return UNKNOWN if getattr(node, "regex", None) else node.value
+            case "Literal" if not node.regex:
+                return Text.of(node.value, node.span) if isinstance(node.value, str) else node.value
             case "Identifier":
-                return None if node.name == "undefined" else scope.get(node.name, UNKNOWN)
+                return UNDEFINED if node.name == "undefined" else self._variable(node)
             case "TemplateLiteral":
-                terms = [node.quasis[0].value.cooked]
-                for substitution, piece in zip(node.expressions, node.quasis[1:], strict=True):
-                    terms += [self._value(substitution, scope, depth), piece.value.cooked]
-                return self._sum(terms)
+                terms: list[object] = []
+                for piece, substitution in zip(node.quasis, [*node.expressions, None], strict=True):
+                    terms += [Text.of(piece.value.cooked or "", piece.span), self.value(substitution)]
+                return self._sum(terms[:-1])
             case "BinaryExpression" if node.operator == "+":
-                return self._sum([self._value(term, scope, depth) for term in _terms(node)])
-            case "BinaryExpression" if node.operator in ("==", "===", "!=", "!=="):
-                left, right = self._value(node.left, scope, depth), self._value(node.right, scope, depth)
-                if left is UNKNOWN or right is UNKNOWN:
-                    return UNKNOWN
-                return (as_text(left) == as_text(right)) == node.operator.startswith("=")
-            case "UnaryExpression" if node.operator in ("!", "void"):
-                operand = self._value(node.argument, scope, depth)
-                if node.operator == "void":
-                    return None
-                return UNKNOWN if operand is UNKNOWN else not _is_true(operand)
+                return self._sum([self.value(term) for term in _terms(node)])
+            case "BinaryExpression":
+                return _compared(certain(self.value(node.left)), node.operator, certain(self.value(node.right)))
+            case "UnaryExpression":
+                return _unary(node.operator, self.value(node.argument))
             case "LogicalExpression":
-                return self._logical(node, scope, depth)
+                return self._logical(node)
             case "ConditionalExpression":
-                branches = _taken(self._value(node.test, scope, depth), node.consequent, node.alternate)
-                values = [self._value(branch, scope, depth) for branch in branches]
-                return values[0] if len(values) == 1 else UNKNOWN
-            case "AssignmentExpression" if node.left.type == "Identifier":
-                value = self._value(node.right, scope, depth)
-                scope[node.left.name] = value if node.operator == "=" else UNKNOWN
-                return scope[node.left.name]
-            case "ObjectExpression":
-                return self._table(node, scope, depth)
+                arms = arms_taken(self.value(node.test), node.consequent, node.alternate)
+                return either([self.value(arm) for arm in arms])
+            case "SequenceExpression":
+                return [self.value(each) for each in node.expressions][-1]
+            case "ArrayExpression":
+                return [certain(self.value(each)) for each in node.elements]
+            case "ObjectExpression" if all(each.type == "Property" and not each.computed for each in node.properties):
+                return {key_of(each.key): certain(self.value(each.value)) for each in node.properties}
             case "MemberExpression":
-                return self._member(node, scope, depth)
+                return self._member(node)
             case "CallExpression" | "NewExpression":
-                return self._result(node, scope, depth)
-            case "FunctionExpression" | "ArrowFunctionExpression":  # a callback, which may be called at any time
-                self._call(node, [], scope, depth)
-            case _:
-                for child in children_of(node):
-                    self._value(child, scope, depth)
+                return self._call(node)
+        return self._other(node)
+
+    def _variable(self, node: Any) -> object:
+        """Return what an identifier holds."""
+        return UNKNOWN
+
+    def _other(self, node: Any) -> object:
+        """Return the value of an expression of a type that is not understood."""
         return UNKNOWN
 
     def _sum(self, terms: list[object]) -> object:
-        """A name with `undefined` in it is no name. What follows a `?` does not change the file."""
-        text = ""
-        for term in terms:
-            if "?" in text:
-                break
-            if term is None:
-                return None
-            if not isinstance(term, str | int | float) or len(text) > _LONGEST_STRING:
-                return UNKNOWN
-            text += as_text(term)
-        if text.startswith(PUBLIC_PATH):
-            self._trace.paths.append(text.removeprefix(PUBLIC_PATH))
-        return text
+        """Return each string that joining the terms can give."""
+        if len(terms) > 1 and not any(isinstance(each, str) for term in terms[:2] for each in alternatives(term)):
+            terms = [UNKNOWN, *terms[2:]]  # it may be a sum of numbers
+        choices = islice(product(*map(alternatives, terms)), _MOST_ALTERNATIVES)
+        return either([_joined(choice) for choice in choices])
 
-    def _logical(self, node: Any, scope: Scope, depth: int) -> object:
-        left = self._value(node.left, scope, depth)
-        if left is UNKNOWN:
-            right = self._value(node.right, scope, depth)
-            return False if node.operator == "&&" and right is not UNKNOWN and not _is_true(right) else UNKNOWN
-        settles = {"&&": not _is_true(left), "||": _is_true(left), "??": left is not None}[node.operator]
-        return left if settles else self._value(node.right, scope, depth)
+    def _logical(self, node: Any) -> object:
+        """Return the value of `a && b`, `a || b` or `a ?? b`."""
+        left = self.value(node.left)
+        if (truth := truth_of(left)) is None:
+            right = self.value(node.right)
+            return False if node.operator == "&&" and truth_of(right) is False else UNKNOWN
+        settles = {"&&": not truth, "||": truth, "??": left is not None and left is not UNDEFINED}[node.operator]
+        return left if settles else self.value(node.right)
 
-    def _table(self, node: Any, scope: Scope, depth: int) -> object:
-        if id(node) not in self._tables:
-            if any(each.type != "Property" or each.computed for each in node.properties):
-                return UNKNOWN
-            self._tables[id(node)] = {key_of(each.key): self._value(each.value, {}, depth) for each in node.properties}
-        return self._tables[id(node)]
+    def _member(self, node: Any) -> object:
+        """Return the entry of a table."""
+        owner = self.value(node.object)
+        key = certain(self.value(node.property)) if node.computed else key_of(node.property)
+        return owner.get(as_text(key), UNDEFINED) if isinstance(owner, dict) and key is not UNKNOWN else UNKNOWN
 
-    def _member(self, node: Any, scope: Scope, depth: int) -> object:
-        owner = self._value(node.object, scope, depth)
-        key = self._value(node.property, scope, depth) if node.computed else key_of(node.property)
-        if isinstance(owner, dict) and key is not UNKNOWN:
-            return owner.get(as_text(key))
-        return PUBLIC_PATH if key == "p" and not node.computed else UNKNOWN
+    def _call(self, node: Any) -> object:
+        """Return the result of a call."""
+        if (method := method_of(node)) not in ("concat", "split", "parse", "freeze"):
+            return UNKNOWN
+        owner = node.callee.object
+        if (owner.name, method) not in (("JSON", "parse"), ("Object", "freeze")):
+            return self._string_method(self.value(owner), method, [self.value(each) for each in node.arguments])
+        argument = certain(self.value(node.arguments[0])) if len(node.arguments) == 1 else UNKNOWN
+        if method == "freeze":
+            return argument
+        return parse_or_unknown(argument.encode(errors="replace")) if isinstance(argument, str) else UNKNOWN
 
-    def _result(self, node: Any, scope: Scope, depth: int) -> object:
-        callee, arguments = node.callee, [self._value(argument, scope, depth) for argument in node.arguments]
-        method = key_of(callee.property) if callee.type == "MemberExpression" and not callee.computed else ""
-        if self._id in arguments and method not in _ONLY_ASK:
-            self._trace.passes_id_on = True
-        if callee.type in FUNCTIONS:
-            return self._call(callee, arguments, scope, depth)
-        if method == "test" and getattr(callee.object, "regex", None) and arguments == [self._id]:
-            try:
-                return self._search(callee.object.regex.pattern).occurs_in(self._id.encode(errors="replace"))
-            except ValueError:
-                return UNKNOWN
-        if method == "h" and not arguments:
-            return self._full_hash
-        owner = self._value(callee.object, scope, depth) if method else self._value(callee, scope, depth)
-        if method == "concat":
-            return self._sum([owner, *arguments])
-        if method in ("slice", "substr", "substring") and isinstance(owner, str):
-            match arguments:
-                case [0, int(length) | float(length)] if 0 <= length <= _LONGEST_STRING:
-                    return owner[: int(length)]
+    def _string_method(self, owner: object, method: str, arguments: list[object]) -> object:
+        """Return the result of `concat`, `split` or `slice` on a string."""
+        if method == "concat" and not isinstance(owner, list):
+            return self._sum(["", owner, *arguments])
+        match certain(owner), method, arguments:
+            case str(text), "split", [str(separator)]:
+                return text.split(separator) if separator else list(text)
+            case str(text), "slice" | "substr" | "substring", [0, int() | float() as length] if 0 <= length < 1e9:
+                return text[: int(length)]
         return UNKNOWN
 
 
+def _joined(terms: tuple[object, ...]) -> object:
+    """Return the terms as one string, with COMPUTED for each that is unknown."""
+    pieces, literals = [], list[Span]()
+    for term in terms:
+        is_printable = isinstance(term, str | int | float) and not isinstance(term, bool)
+        pieces.append(as_text(term) if is_printable else "undefined" if term is UNDEFINED else COMPUTED)
+        literals += term.literals if isinstance(term, Text) and term else ()
+    return Text.of("".join(pieces), *literals) if sum(map(len, pieces)) <= _LONGEST_SUM else UNKNOWN
+
+
 def _terms(node: Any) -> list[Any]:
+    """Return the operands of `a + b + c`, without a recursion that a long sum would overflow."""
     terms = []
     while node.type == "BinaryExpression" and node.operator == "+":
         terms.append(node.right)
@@ -213,11 +200,18 @@ def _terms(node: Any) -> list[Any]:
     return [node, *reversed(terms)]
 
 
-def _is_true(value: object) -> bool:
-    return isinstance(value, dict) or bool(value)
+def _unary(operator: str, operand: object) -> object:
+    """Return the value of `void a`, `!a`, `-a` or `+a`."""
+    if operator == "void":
+        return UNDEFINED
+    if operator == "!" and (truth := truth_of(operand)) is not None:
+        return not truth
+    return {"-": -operand, "+": +operand}.get(operator, UNKNOWN) if isinstance(operand, int | float) else UNKNOWN
 
 
-def _taken(test: object, if_true: Any, if_false: Any) -> list[Any]:
-    if test is UNKNOWN:
-        return [if_true, if_false]
-    return [if_true if _is_true(test) else if_false]
+def _compared(left: object, operator: str, right: object) -> object:
+    """Return the value of a test for equality. A chunk's id equals its number, since ids are kept as text."""
+    if left is UNKNOWN or right is UNKNOWN or operator not in ("==", "===", "!=", "!=="):
+        return UNKNOWN
+    left, right = (None if each is UNDEFINED else each for each in (left, right))
+    return (as_text(left) == as_text(right)) == operator.startswith("=")

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from artifactcheck.languages.code_samples import code_samples
 from artifactcheck.languages.document import Document, Part, covers
-from artifactcheck.languages.js.loaders import loader_before
+from artifactcheck.languages.js.evaluation import COMPUTED
+from artifactcheck.languages.js.loads import loads_in
 from artifactcheck.languages.prefilter import RareSearch
 from artifactcheck.model.links import Span
 from artifactcheck.model.regexes import lazy_regex
@@ -59,6 +60,25 @@ class Unfilled(NamedTuple):
 
 
 def unfilled_in(document: Document) -> Iterator[Unfilled]:
+    """Yield each placeholder that was not filled in, and each URL that starts with `undefined/`."""
+    written = list(_written_in(document))
+    yield from written
+    spans = [each.span for each in written]
+    for part in document.parts:
+        unset = (each for each in _unset_loads(part) if not covers(spans, each[1][0])) if part.language == "js" else ()
+        yield from (Unfilled(url, span, document.type == "html") for url, span in unset)
+
+
+def _unset_loads(part: Part) -> Iterator[tuple[str, Span]]:
+    """Yield each loaded URL that starts with an unset constant. A direct `{}.VITE_API` is left to `unset_reads`."""
+    for load in loads_in(part):
+        if load.is_unset and not _NAME.search(part.text, load.start, load.evidence[1]):
+            url = load.value.partition(COMPUTED)[0] if isinstance(load.value, str) else NO_VALUE
+            yield url.encode(errors="replace").decode(), part.in_file(*load.evidence)
+
+
+def _written_in(document: Document) -> Iterator[Unfilled]:
+    """Yield what shows in the text itself, with no constant to follow."""
     reader = _Reader(document)
     for start, end in document.spans(_HITS):
         if document.in_comment(start):
@@ -74,8 +94,10 @@ class _Reader:
         self._text = document.text
         self._is_page = document.type == "html"
         self._tests: dict[Part, bool] = {}
+        self._load_starts = cache(lambda part: {load.evidence[0] for load in loads_in(part)})
 
     def placeholder(self, name: bytes, start: int, end: int) -> Unfilled | None:
+        """Return the `%NAME%` in this span, unless the page only speaks of it."""
         written = PRERENDER_ORIGIN if name.decode() == PRERENDER_ORIGIN else f"%{name.decode()}%"
         found, part = Unfilled(written, (start, end), self._is_page), self._document.part_at(start)
         if not self._is_page:
@@ -91,6 +113,7 @@ class _Reader:
         return found._replace(is_tested=self._tests[part])
 
     def url(self, start: int, end: int) -> Unfilled | None:
+        """Return the URL that starts with `undefined` in this span, unless it is prose."""
         text, rest = self._text, _REST_OF_URL.match(self._text, end)
         assert rest
         is_unfolded = _IS_UNFOLDED.fullmatch(text, start, end) is not None
@@ -104,18 +127,23 @@ class _Reader:
 
     @cached_property
     def _names_shown(self) -> set[bytes]:
-        """A page that explains a name also has it in its title, its summary and its data. Highlighting splits it."""
+        """Return the names in the page's code samples, also where highlighting splits one.
+
+        A page that explains a name also has it in its title, its summary and its data.
+        """
         samples = [self._text[start:end] for start, end in code_samples(self._document)]
         return {name for sample in samples for text in (sample, _TAG.sub(b"", sample)) for name in _NAME.findall(text)}
 
     def _follows(self, opening: re.Pattern[bytes], start: int) -> bool:
+        """True if `opening` matches just before `start`."""
         return opening.search(self._text, max(0, start - _REACH), start) is not None
 
     def _is_in_tag(self, attribute: re.Pattern[bytes], start: int) -> bool:
+        """True if the value of such an attribute starts here."""
         return self._follows(attribute, start) and covers(self._document.markup, start)
 
     def _is_code(self, start: int) -> bool:
-        """Or the start of a literal, rather than text inside one."""
+        """True in code and at the start of a literal, false inside one."""
         part = self._document.part_at(start)
         if not part or part.language != "js":
             return False
@@ -123,7 +151,7 @@ class _Reader:
         return region.kind == "code" or region.start == start - part.start
 
     def _starts_url(self, start: int, is_url_like: bool) -> bool:
-        """`is_url_like` says that the text looks like a URL by itself, so that any string may hold it."""
+        """True if a URL starts here. If the text `is_url_like` by itself, any string may hold it."""
         part = self._document.part_at(start)
         if part is None:
             return self._is_in_tag(_IN_TAG, start) or (is_url_like and self._is_in_tag(_IN_META, start))
@@ -140,4 +168,4 @@ class _Reader:
         before = part.script.code_before(quote, _REACH)
         if _COMPARES.search(before):
             return False
-        return is_url_like or bool(_TAKES_URL.search(before) or loader_before(before))
+        return is_url_like or bool(_TAKES_URL.search(before)) or quote + 1 in self._load_starts(part)

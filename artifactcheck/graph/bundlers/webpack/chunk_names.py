@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from artifactcheck.graph.bundlers._emitted import emitted
 from artifactcheck.graph.bundlers.webpack import Runtime, Snippet
-from artifactcheck.languages.js.evaluation import FUNCTIONS, Evaluator, NotFollowedError, Trace
-from artifactcheck.languages.js.syntax_tree import as_text, children_of, key_of, parse_expression
+from artifactcheck.graph.bundlers.webpack.tracing import NotFollowedError, Trace, Tracer
+from artifactcheck.languages.js.evaluation import FUNCTIONS
+from artifactcheck.languages.js.syntax_tree import as_text, key_of, nodes_in, parse_expression
 from artifactcheck.languages.jsontext import UNKNOWN
 from artifactcheck.model.errors import LimitError
 from artifactcheck.model.links import Link
@@ -37,7 +38,7 @@ class IdFunction:
     def __init__(self, source: bytes, full_hash: str | None = None) -> None:
         """`full_hash` is what the runtime's `.h()` returns. Raises NotFollowedError, as `trace` does."""
         self.ids: dict[str, int] = {}  # those that it names, each with its offset
-        self._evaluator = Evaluator(len(source), full_hash)
+        self._tracer = Tracer(len(source), full_hash)
         source, self._cases = self._without_cases(source)
         self._function = _parsed(source)
         parameters = self._function.params if self._function.type in FUNCTIONS else []
@@ -47,7 +48,7 @@ class IdFunction:
     def trace(self, chunk_id: str) -> Trace:
         if chunk_id not in self._cases and self._function.type not in FUNCTIONS:
             raise NotFollowedError
-        return self._evaluator.trace(self._cases.get(chunk_id, self._function), self._parameter, chunk_id)
+        return self._tracer.trace(self._cases.get(chunk_id, self._function), self._parameter, chunk_id)
 
     def _without_cases(self, source: bytes) -> tuple[bytes, dict[str, Any]]:
         head = _HEAD.match(source)
@@ -59,26 +60,23 @@ class IdFunction:
         pairs = b",".join(b"[%s,%s]" % (case["left"] or case["right"], case["name"]) for case in cases)
         names = {}
         for case, pair in zip(cases, _parsed(b"[%s]" % pairs).elements, strict=True):
-            chunk_id = as_text(self._evaluator.constant(pair.elements[0]))
+            chunk_id = as_text(self._tracer.value(pair.elements[0]))
             names[chunk_id], self.ids[chunk_id] = pair.elements[1], case.start("name")
         return source[:start].ljust(end) + source[end:], names
 
     def _collect_ids(self) -> None:
         """The keys of each table that is looked into, and what the id is compared with."""
-        waiting = [self._function]
-        while waiting:
-            node = waiting.pop()
-            waiting.extend(children_of(node))
+        for node in nodes_in(self._function):
             table = {"MemberExpression": node.object, "VariableDeclarator": node.init}.get(node.type)
             if table and table.type == "ObjectExpression":
                 entries = (each for each in table.properties if each.type == "Property" and not each.computed)
-                self.ids |= {key_of(each.key): each.value.range[0] - 1 for each in entries}
+                self.ids |= {key_of(each.key): each.value.span[0] for each in entries}
             elif node.type == "BinaryExpression" and node.operator in ("==", "==="):
                 for name, other in ((node.left, node.right), (node.right, node.left)):
                     if name.type == "Identifier" and name.name == self._parameter:
-                        chunk_id = self._evaluator.constant(other)
+                        chunk_id = self._tracer.value(other)
                         if isinstance(chunk_id, str | int | float):
-                            self.ids.setdefault(as_text(chunk_id), node.range[0] - 1)
+                            self.ids.setdefault(as_text(chunk_id), node.span[0])
 
 
 class _Namer(NamedTuple):
@@ -143,4 +141,4 @@ class EvaluatedRuntime:
         if url is UNKNOWN:
             raise NotFollowedError
         if isinstance(url, str):
-            yield namer.link(url, chunk_id)
+            yield namer.link(str(url), chunk_id)

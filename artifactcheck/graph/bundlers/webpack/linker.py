@@ -7,10 +7,10 @@ from functools import cached_property
 from artifactcheck.graph.bundlers._emitted import IN_A_LIBRARY, emitted
 from artifactcheck.graph.bundlers.webpack import ChunkFacts, Runtime, sets_public_path, vendored_bundles
 from artifactcheck.graph.bundlers.webpack.chunk_names import EvaluatedRuntime
+from artifactcheck.graph.bundlers.webpack.tracing import NotFollowedError
 from artifactcheck.graph.load_graph import LoadGraph, Resolved
 from artifactcheck.graph.resolver import base_url_of, resolve
 from artifactcheck.languages.document import Document, covers
-from artifactcheck.languages.js.evaluation import NotFollowedError
 from artifactcheck.model.hashes import is_hashed, unhashed
 from artifactcheck.model.links import Link
 from artifactcheck.site.build_site import Target

@@ -1,0 +1,193 @@
+"""The strings that an expression in a script can be, where each constant stands for its value."""
+
+from functools import cache, cached_property
+from typing import Any
+from urllib.parse import urljoin
+
+from artifactcheck.languages.js.brackets import Brackets
+from artifactcheck.languages.js.evaluation import COMPUTED, UNDEFINED, Evaluator, Text, alternatives, either, method_of
+from artifactcheck.languages.js.literals import SPACE, literal_at
+from artifactcheck.languages.js.module_syntax import first_module_syntax
+from artifactcheck.languages.js.scopes import VARIABLES, Binding, Scopes
+from artifactcheck.languages.js.script import Script
+from artifactcheck.languages.js.syntax_tree import parse_expression
+from artifactcheck.languages.jsontext import UNKNOWN
+from artifactcheck.languages.search import Search
+from artifactcheck.languages.urls import address_of
+from artifactcheck.model import limits
+from artifactcheck.model.errors import LimitError
+from artifactcheck.model.regexes import end_of, lazy_regex
+
+_LONGEST_SLICE = 4000
+_VALUE_END = lazy_regex(rb"[,;:)}\]]|\Z")
+_NAME = lazy_regex(rb"([A-Za-z_$][\w$]*+)(?:\.href|\.toString\(\))?\s*+")
+_WORDS = {b"void 0": UNDEFINED, b"undefined": UNDEFINED, b"!0": True, b"!1": False, b"{}": dict[str, object]()}
+_WORTH_PARSING = lazy_regex(rb"""["'`]|\?(?!\.)|\Anew\s+(?:URL|Request)|\.(?:VITE|REACT_APP)_""")
+_PATH = lazy_regex(rb"""["'`}]/""")  # n+"/cart"
+_BUILD_VARIABLE = ("VITE_", "REACT_APP_")
+# A declarator whose value may be a URL. Most names are looked up only if they have one, and few do.
+_URL_DECLARATORS = Search(
+    r"""(?:\b(?:const|let|var)\s|,)\s*[\w$]+\s*=\s*(?:void 0|undefined|\[\s*["'`]|["'`][\w./-]+\.\w+["'`?]"""
+    r"""|(?:new URL\(|[\w$"']+\.concat\([\w$]*,?)?[^,;(]*["'`}](?:https?:|wss?:|\.{0,2}/\w)"""
+    r"""|(?:\(?\{[^{}]*\}\)?|[\w$]+)\.(?:VITE|REACT_APP)_)"""
+)
+_DECLARED_NAME = lazy_regex(rb"(?:\w+\s|,)\s*+([\w$]+)")
+_TESTS_AFTER = lazy_regex(rb"\s*+(?:\?|&&|\|\||[=!]=)")
+_TESTS_BEFORE = lazy_regex(rb"(?:!|[=!]=|&&|\|\||typeof|\b(?:if|Boolean) ?\()\Z")
+
+
+class Constants(Evaluator):
+    """It parses no more than a few times the script's size. What lies past that is UNKNOWN."""
+
+    def __init__(self, script: Script, brackets: Brackets) -> None:
+        super().__init__()
+        self._script, self._text, self._brackets = script, script.text, brackets
+        self.scopes = Scopes(script, brackets)
+        self._bytes_left = 10 * _LONGEST_SLICE + 2 * len(script.text)
+        self._known: dict[Binding, object] = {}
+        self._looks_up_all = False  # true in a constant's value, and where a name is joined to a path
+        self._is_module = cache(lambda: first_module_syntax(script) is not None)
+
+    def at(self, start: int) -> object:
+        """Return the value of the expression that starts here. A plain literal or a name needs no parser."""
+        start = end_of(SPACE, self._text, start)
+        literal = literal_at(self._script, start)
+        head = Text.of(literal.text.decode(errors="surrogateescape"), (start, literal.end)) if literal else None
+        if literal and len(literal.pieces) == 1 and literal.is_fixed and self._ends_at(literal.end):
+            return head
+        if self._bytes_left > 0 and (value := self._evaluated(start)) is not None:
+            return value
+        if literal and head:  # too long or too odd to parse, but its start may still name a host
+            return head if self._ends_at(literal.end) else Text.of(head + COMPUTED, *head.literals)
+        return UNKNOWN
+
+    def _evaluated(self, start: int) -> object:
+        """Return the value of an expression that is no plain literal, or None if it cannot be parsed."""
+        end = self._brackets.expression_end(start, at_line_end=True, reach=_LONGEST_SLICE)
+        self._bytes_left -= min(end - start, _LONGEST_SLICE)
+        if end - start > _LONGEST_SLICE:
+            return None
+        code = self._text[start:end].rstrip()
+        if code in _WORDS:  # a loader that is plainly given `void 0` is some other function of that name
+            return _WORDS[code] if self._depth else UNKNOWN
+        if not self._depth:
+            self._looks_up_all = _PATH.search(code) is not None
+        if name := _NAME.fullmatch(code):
+            return self._constant(name[1], start)
+        try:
+            tree = parse_expression(code, start) if _WORTH_PARSING.search(code) else None
+            return self.value(tree) if tree else None
+        except LimitError:
+            return None
+
+    def items_at(self, start: int) -> list[object]:
+        """Return the values in the array literal that starts here, or that the constant which is named here holds."""
+        start = end_of(SPACE, self._text, start)
+        if (name := _NAME.match(self._text, start)) and self._ends_at(name.end()):
+            binding = self.scopes.binding(name[1], start)
+            is_constant = binding and self.scopes.is_constant(name[1], binding)
+            start = (self._initializer(name[1], binding) if binding and is_constant else None) or start
+        if not self._text.startswith(b"[", start) or not self._ends_at(self._brackets.closer(start) + 1):
+            return []
+        return [self.at(item) for item, _ in self._brackets.items(start)]
+
+    def _ends_at(self, offset: int) -> bool:
+        """True if an expression does not go on after `offset`."""
+        after = end_of(SPACE, self._text, offset)
+        is_last_on_line = b"\n" in self._text[offset:after] and self._text[after : after + 1] not in b".?+|&["
+        return is_last_on_line or _VALUE_END.match(self._text, after) is not None
+
+    @cached_property
+    def _url_declarators(self) -> dict[bytes, set[int]]:
+        """Return the offsets of the declarators that may hold a URL, by their names."""
+        found: dict[bytes, set[int]] = {}
+        for start, _ in _URL_DECLARATORS.spans(self._text):
+            if name := _DECLARED_NAME.match(self._text, start):
+                found.setdefault(name[1], set()).add(name.start(1))
+        return found
+
+    def _may_be_url(self, name: bytes, use: int) -> bool:
+        """False if a quick look shows that the name holds no URL that is written in the script."""
+        if name not in self._url_declarators:
+            return False
+        nearest = self.scopes.nearest(name, use)
+        return nearest is None or nearest.start in self._url_declarators[name]
+
+    def _initializer(self, name: bytes, binding: Binding) -> int | None:
+        """Return the offset of the value in `name = value`."""
+        equals = end_of(SPACE, self._text, binding.start + len(name))
+        return end_of(SPACE, self._text, equals + 1) if self._text.startswith(b"=", equals) else None
+
+    def _constant(self, name: bytes, use: int) -> object:
+        """Return the value of a name, or UNKNOWN if it is no constant."""
+        if not self._looks_up_all and not self._may_be_url(name, use):
+            return UNKNOWN
+        binding = self.scopes.binding(name, use)
+        if binding is None or self._depth > limits.NESTING // 4:
+            return UNKNOWN
+        if binding not in self._known:
+            self._known[binding] = UNKNOWN  # a value that refers to itself stays so
+            self._depth, before, self._looks_up_all = self._depth + 1, self._looks_up_all, True
+            try:
+                self._known[binding] = self._declared_value(name, binding)
+            finally:
+                self._depth, self._looks_up_all = self._depth - 1, before
+        return self._known[binding]
+
+    def _declared_value(self, name: bytes, binding: Binding) -> object:
+        """Return the value that a declaration gives for good. An unset one that the script tests for is UNKNOWN."""
+        if binding.keyword not in VARIABLES:
+            return UNKNOWN
+        if (start := self._initializer(name, binding)) is not None:
+            value = self.at(start)
+        else:  # minifiers drop `= void 0`; but another script may set a global
+            is_own = binding.scope != (0, len(self._text)) or self._is_module()
+            value = UNDEFINED if is_own and self._ends_at(binding.start + len(name)) else UNKNOWN
+        if value is UNKNOWN or not self.scopes.is_constant(name, binding):
+            return UNKNOWN
+        uses = self.scopes.uses(name, binding) if value is UNDEFINED else ()
+        return UNKNOWN if any(self._is_tested(use, use + len(name)) for use in uses) else value
+
+    def _is_tested(self, start: int, end: int) -> bool:
+        """True if the name in this span is an operand of a test."""
+        return bool(_TESTS_AFTER.match(self._text, end) or _TESTS_BEFORE.search(self._script.code_before(start, 12)))
+
+    def _variable(self, node: Any) -> object:
+        """Return the value of a constant."""
+        return self._constant(self._text[slice(*node.span)], node.span[0])
+
+    def _member(self, node: Any) -> object:
+        """Return a URL's `href`, or an entry of an object that nothing can have changed."""
+        key = "" if node.computed else node.property.name or ""
+        if key == "href":
+            return either(
+                [each if isinstance(each, str) else UNKNOWN for each in alternatives(self.value(node.object))]
+            )
+        is_fixed = node.object.type == "ObjectExpression" or key.startswith(_BUILD_VARIABLE)
+        return super()._member(node) if is_fixed else UNKNOWN
+
+    def _call(self, node: Any) -> object:
+        """Return the result of a call. A `URL` or a `Request` is its address."""
+        if method_of(node) == "toString":
+            return self.value(node.callee.object)
+        if node.type != "NewExpression" or node.callee.name not in ("URL", "Request") or not node.arguments:
+            return super()._call(node)
+        urls = self.value(node.arguments[0])
+        if node.callee.name == "Request" or len(node.arguments) == 1:
+            return urls
+        bases = alternatives(self.value(node.arguments[1]))
+        return either([_resolved(url, base) for url in alternatives(urls) for base in bases])
+
+
+def _resolved(url: object, base: object) -> object:
+    """Return the address of `new URL(url, base)`."""
+    if isinstance(url, Text) and address_of(url):
+        return url
+    if isinstance(url, Text) and base is UNDEFINED and url.startswith("/"):
+        return Text.of(f"undefined{url}", *url.literals)
+    if not (isinstance(url, Text) and isinstance(base, Text) and address_of(base)) or url.startswith(COMPUTED):
+        return UNKNOWN
+    try:
+        return Text.of(urljoin(base, url), *base.literals, *url.literals)
+    except ValueError:
+        return UNKNOWN
