@@ -75,6 +75,8 @@ def test_a_fetch_whose_url_is_known_is_listed_apart():
         'const n="API";function f(){g(n=>n,(a,n)=>{});for(let n of a){}if(n){fetch(n+"/cart")}}',
         'const n="API";function f({n:a},b=n){fetch(n+"/cart")}',
         'const n="x";(()=>{const n="API";fetch(n+"/cart")})()',
+        'var n;function t(n){n=1}n="API",f=()=>fetch(n+"/cart")',
+        'var n;init(()=>{n="API/cart"});fetch(n)',
     ],
 )
 def test_a_constant_is_its_value(code):

@@ -12,7 +12,7 @@ from artifactcheck.model.links import Span
 from artifactcheck.model.regexes import any_but, lazy_regex
 
 TOP = -1  # the opener of what no bracket encloses
-_FIRST_REACH = 2048
+_FIRST_REACH = 512
 
 _OTHER_CODE = any_but(b"([{}])\"'`") + b"*+"
 _NEXT_BRACKET = lazy_regex(  # past `a+"("+b`, to the bracket that follows
@@ -50,7 +50,9 @@ class Brackets:
         self._windows: dict[Span, _Window] = {}
 
     def _around(self, offset: int) -> Iterator[_Window]:
-        size, reach = len(self._script.text), _FIRST_REACH
+        """Yield ever larger windows round `offset`, up to the whole script."""
+        size = len(self._script.text)
+        reach = size + 1 if (0, size) in self._windows else _FIRST_REACH
         while True:
             block = offset - offset % reach
             span = (0, size) if 4 * reach > size else (max(0, block - reach), min(size, block + 2 * reach))
@@ -59,13 +61,13 @@ class Brackets:
             yield self._windows[span]
             if span == (0, size):
                 return
-            reach *= 16
+            reach *= 4 if reach == _FIRST_REACH else 16
 
     def enclosing(self, offset: int, only_nearby: bool = False) -> int:
-        """Return the opener of the brackets round `offset`, or TOP. `only_nearby` looks no further than 2 kB or so."""
-        for window in islice(self._around(offset), 1 if only_nearby else None):
-            if (index := bisect_right(window.ends, offset)) and window.inside[index - 1] != TOP:
-                return window.inside[index - 1]
+        """Return the opener of the brackets round `offset`, or TOP. `only_nearby` looks no further than 2 kB."""
+        for window in islice(self._around(offset), 2 if only_nearby else None):
+            if (index := bisect_right(window.ends, offset)) and (opener := window.inside[index - 1]) != TOP:
+                return TOP if only_nearby and offset - opener > 4 * _FIRST_REACH else opener
         return TOP
 
     def closer(self, opener: int) -> int:

@@ -1,6 +1,6 @@
 """The strings that an expression in a script can be, where each constant stands for its value."""
 
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 from urllib.parse import urljoin
 
@@ -19,6 +19,7 @@ from artifactcheck.model.errors import LimitError
 from artifactcheck.model.regexes import end_of, lazy_regex
 
 _LONGEST_SLICE = 4000
+_BLOCK, _BLOCKS_BEFORE = 16_384, 4
 _VALUE_END = lazy_regex(rb"[,;:)}\]]|\Z")
 _NAME = lazy_regex(rb"([A-Za-z_$][\w$]*+)(?:\.href|\.toString\(\))?\s*+")
 _WORDS = {b"void 0": UNDEFINED, b"undefined": UNDEFINED, b"!0": True, b"!1": False, b"{}": dict[str, object]()}
@@ -27,11 +28,11 @@ _PATH = lazy_regex(rb"""["'`}]/""")  # n+"/cart"
 _BUILD_VARIABLE = ("VITE_", "REACT_APP_")
 # A declarator whose value may be a URL. Most names are looked up only if they have one, and few do.
 _URL_DECLARATORS = Search(
-    r"""(?:\b(?:const|let|var)\s|,)\s*[\w$]+\s*=\s*(?:void 0|undefined|\[\s*["'`]|["'`][\w./-]+\.\w+["'`?]"""
+    r"""(?:\b(?:const|let|var)\s|[,;{}])\s*[\w$]+\s*=\s*(?:void 0|undefined|\[\s*["'`]|["'`][\w./-]+\.\w+["'`?]"""
     r"""|(?:new URL\(|[\w$"']+\.concat\([\w$]*,?)?[^,;(]*["'`}](?:https?:|wss?:|\.{0,2}/\w)"""
     r"""|(?:\(?\{[^{}]*\}\)?|[\w$]+)\.(?:VITE|REACT_APP)_)"""
 )
-_DECLARED_NAME = lazy_regex(rb"(?:\w+\s|,)\s*+([\w$]+)")
+_DECLARED_NAME = lazy_regex(rb"(?:\w+\s|.)\s*+([\w$]+)")
 _TESTS_AFTER = lazy_regex(rb"\s*+(?:\?|&&|\|\||[=!]=)")
 _TESTS_BEFORE = lazy_regex(rb"(?:!|[=!]=|&&|\|\||typeof|\b(?:if|Boolean) ?\()\Z")
 
@@ -46,6 +47,7 @@ class Constants(Evaluator):
         self._bytes_left = 10 * _LONGEST_SLICE + 2 * len(script.text)
         self._known: dict[Binding, object] = {}
         self._looks_up_all = False  # true in a constant's value, and where a name is joined to a path
+        self._url_declarators = cache(self._read_url_declarators)
         self._is_module = cache(lambda: first_module_syntax(script) is not None)
 
     def at(self, start: int) -> object:
@@ -85,8 +87,8 @@ class Constants(Evaluator):
         start = end_of(SPACE, self._text, start)
         if (name := _NAME.match(self._text, start)) and self._ends_at(name.end()):
             binding = self.scopes.binding(name[1], start)
-            is_constant = binding and self.scopes.is_constant(name[1], binding)
-            start = (self._initializer(name[1], binding) if binding and is_constant else None) or start
+            if binding and binding.keyword in VARIABLES and self.scopes.assignments(name[1], binding) == []:
+                start = self._initializer(name[1], binding.start) or start
         if not self._text.startswith(b"[", start) or not self._ends_at(self._brackets.closer(start) + 1):
             return []
         return [self.at(item) for item, _ in self._brackets.items(start)]
@@ -97,25 +99,27 @@ class Constants(Evaluator):
         is_last_on_line = b"\n" in self._text[offset:after] and self._text[after : after + 1] not in b".?+|&["
         return is_last_on_line or _VALUE_END.match(self._text, after) is not None
 
-    @cached_property
-    def _url_declarators(self) -> dict[bytes, set[int]]:
-        """Return the offsets of the declarators that may hold a URL, by their names."""
-        found: dict[bytes, set[int]] = {}
-        for start, _ in _URL_DECLARATORS.spans(self._text):
-            if name := _DECLARED_NAME.match(self._text, start):
-                found.setdefault(name[1], set()).add(name.start(1))
-        return found
+    def _read_url_declarators(self, block: int) -> set[bytes]:
+        """Return the names in a block of the script that are given what may be a URL."""
+        first = block * _BLOCK
+        spans = _URL_DECLARATORS.spans(self._text[first : first + _BLOCK + _LONGEST_SLICE])
+        names = (_DECLARED_NAME.match(self._text, first + start) for start, _ in spans)
+        return {name[1] for name in names if name}
 
     def _may_be_url(self, name: bytes, use: int) -> bool:
-        """False if a quick look shows that the name holds no URL that is written in the script."""
-        if name not in self._url_declarators:
+        """False if a quick look round the use shows that the name holds no URL that is written in the script."""
+        blocks = range(max(0, use // _BLOCK - _BLOCKS_BEFORE), use // _BLOCK + 2)
+        if not any(name in self._url_declarators(block) for block in blocks):
             return False
         nearest = self.scopes.nearest(name, use)
-        return nearest is None or nearest.start in self._url_declarators[name]
+        if nearest is None or self._initializer(name, nearest.start) is None:
+            return True
+        declarator = b"," + self._text[nearest.start : nearest.start + _LONGEST_SLICE]
+        return _URL_DECLARATORS.end_of_match_at(declarator, 0) > 0
 
-    def _initializer(self, name: bytes, binding: Binding) -> int | None:
+    def _initializer(self, name: bytes, start: int) -> int | None:
         """Return the offset of the value in `name = value`."""
-        equals = end_of(SPACE, self._text, binding.start + len(name))
+        equals = end_of(SPACE, self._text, start + len(name))
         return end_of(SPACE, self._text, equals + 1) if self._text.startswith(b"=", equals) else None
 
     def _constant(self, name: bytes, use: int) -> object:
@@ -138,13 +142,17 @@ class Constants(Evaluator):
         """Return the value that a declaration gives for good. An unset one that the script tests for is UNKNOWN."""
         if binding.keyword not in VARIABLES:
             return UNKNOWN
-        if (start := self._initializer(name, binding)) is not None:
+        start, assignments = self._initializer(name, binding.start), self.scopes.assignments(name, binding)
+        if assignments is None or len(assignments) > (start is None):
+            return UNKNOWN
+        if assignments:  # minifiers move a declaration away from its value: var a; … a = "/api"
+            start = self._initializer(name, assignments[0])
+            value = UNKNOWN if start is None else self.at(start)
+        elif start is not None:
             value = self.at(start)
-        else:  # minifiers drop `= void 0`; but another script may set a global
+        else:  # they also drop `= void 0`; but another script may set a global
             is_own = binding.scope != (0, len(self._text)) or self._is_module()
             value = UNDEFINED if is_own and self._ends_at(binding.start + len(name)) else UNKNOWN
-        if value is UNKNOWN or not self.scopes.is_constant(name, binding):
-            return UNKNOWN
         uses = self.scopes.uses(name, binding) if value is UNDEFINED else ()
         return UNKNOWN if any(self._is_tested(use, use + len(name)) for use in uses) else value
 

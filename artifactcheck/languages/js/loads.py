@@ -5,7 +5,6 @@ A search finds each loader, the brackets give the slice that holds its URL, and 
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from artifactcheck.files.filetypes import is_static_file, type_of
@@ -29,14 +28,15 @@ from artifactcheck.languages.search import Search
 from artifactcheck.model.links import Link, Span
 from artifactcheck.model.regexes import end_of, lazy_regex
 
-_OPENINGS = Search("|".join(loader.pattern for loader in LOADERS))
+_CONSTRUCTOR = "(?:(?:Shared)?Worker|Audio|WebSocket|EventSource)"
+_NAMESAKE = rf"\b(?:class|function)\s+{_CONSTRUCTOR}\b|\b{_CONSTRUCTOR}\s*=\s*(?:class|function)\b"
+_OPENINGS = Search("|".join([*(loader.pattern for loader in LOADERS), _NAMESAKE]))
 _AS_STRING = rb"""(?:(?:""|''|``)\s*\+\s*)?"""  # ""+
 _WRAPS_URL = lazy_regex(rb"%s(new\s+URL\s*\()" % _AS_STRING)
 _SCRIPT_URL = lazy_regex(_AS_STRING + rb"[\w$]+\s*\.\s*meta\s*\.\s*url")  # import.meta.url; SystemJS has e.meta
+_MAY_BE_AGAINST_SCRIPT = lazy_regex(rb"(?s).data:|.{0,300}?meta")
 _PAGE_URL = lazy_regex(rb"(?:(?:self|window|document)\.)?location\b|document\.baseURI")
 _METHOD_PARAMETERS = lazy_regex(rb"[\w$,\s]{0,200}+\)\s*\{")  # of a method that is named `import`: a, b) {
-_CONSTRUCTOR = "(?:(?:Shared)?Worker|Audio|WebSocket|EventSource)"
-_NAMESAKES = Search(rf"\b(?:class|function)\s+{_CONSTRUCTOR}\b|\b{_CONSTRUCTOR}\s*=\s*(?:class|function)\b")
 _NEW = lazy_regex(rb"new\s+(\w+)\s*\(")
 # webpack's own loads are followed through its runtime: r.p+r.u(e), and the script element that it has time out.
 _CHUNK_URL = lazy_regex(
@@ -49,7 +49,7 @@ _ASSIGNED_TO = lazy_regex(rb"([\w$.]+) ?= ?[\w$.]*\Z")  # link = document.
 _SETS = rb"""\s*+\.\s*+(?:(\w+)\s*+=(?!=)|setAttribute\(\s*+["'`](\w+)["'`]\s*+,)"""  # .rel =, .setAttribute("rel",
 _PATH_OR_URL = lazy_regex(r"\.{0,2}/|(?i:https?|data|blob|file):")  # what is no bare name
 _HALF_A_CHARACTER = lazy_regex("[\ud800-\udfff]")
-_REACH = 1000  # from an element's creation to the code that sets it up, and from `new URL(` to its base
+_REACH = 1000  # from an element's creation to the code that sets it up
 
 
 class Load(NamedTuple):
@@ -118,14 +118,17 @@ class _Reader:
     def __init__(self, part: Part) -> None:
         self._text, self._script, self._brackets = part.text, part.script, part.brackets
         self._constants = Constants(part.script, part.brackets)
+        self._namesakes: set[bytes] = set()  # the words of each `class Worker`
         self._wrappers: dict[int, Loader] = {}  # the loader that each `new URL(` is given to, by its end
 
     def loads(self) -> Iterator[Load]:
         """Yield the loads, in the order of their loaders."""
         text = self._text
-        for start, end in _OPENINGS.spans(text):
-            loader = loader_ending(text[start:end])
-            if loader is NEW_URL and text.find(b"meta", end, end + _REACH) < 0:
+        hits = [(loader_ending(text[start:end]), start, end) for start, end in _OPENINGS.spans(text)]
+        for declaration in (text[start:end] for loader, start, end in hits if loader is None):
+            self._namesakes.update(declaration.replace(b"=", b" ").split())
+        for loader, start, end in hits:
+            if loader is NEW_URL and not _MAY_BE_AGAINST_SCRIPT.match(text, end):
                 continue  # told apart without scanning up to it
             if loader and self._is_loader(loader, start, end):
                 yield from self._loads_of(loader, start, end)
@@ -145,15 +148,9 @@ class _Reader:
         constructor = _NEW.match(text, start) if loader is not NEW_URL else None
         return not (constructor and self._is_own_class(constructor[1], start))
 
-    @cached_property
-    def _class_names(self) -> set[bytes]:
-        """Return the words of each declaration of a class that is named like a loader."""
-        spans = _NAMESAKES.spans(self._text)
-        return {word for start, end in spans for word in self._text[start:end].replace(b"=", b" ").split()}
-
     def _is_own_class(self, name: bytes, use: int) -> bool:
         """True if `class Worker` or `function Worker` hides the platform's."""
-        return name in self._class_names and self._constants.scopes.binding(name, use) is not None
+        return name in self._namesakes and self._constants.scopes.binding(name, use) is not None
 
     def _loads_of(self, loader: Loader, start: int, end: int) -> Iterator[Load]:
         """Yield the loads of the loader whose opening has this span."""

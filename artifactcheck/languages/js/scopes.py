@@ -69,12 +69,10 @@ class Scopes:
                     return role
         return None
 
-    def is_constant(self, name: bytes, binding: Binding) -> bool:
-        """True if a variable is declared once, and nothing assigns it."""
-        if binding.keyword not in VARIABLES:
-            return False
-        is_sure = binding.keyword == b"const" or binding.scope not in self._table(name, binding.scope).changed
-        return is_sure and self._steps_left > 0
+    def assignments(self, name: bytes, binding: Binding) -> list[int] | None:
+        """Return the offsets where a variable is assigned or declared again, or None if that cannot be told."""
+        found = [] if binding.keyword == b"const" else self._table(name, binding.scope).changes[binding.scope]
+        return found if self._steps_left > 0 else None
 
     def uses(self, name: bytes, binding: Binding) -> Iterator[int]:
         """Yield the offset of each use of a variable."""
@@ -209,8 +207,10 @@ class _Table:
         self._outer: list[int] = []  # for each binding, the index of the one that it hides
         for index, binding in enumerate(self._bindings):
             self._outer.append(self._innermost(index - 1, binding.scope[0]))
-        assigned = filter(None, map(self.binding_at, assignments))
-        self.changed = {scope for scope in by_scope if len(by_scope[scope]) > 1} | {each.scope for each in assigned}
+        self.changes = defaultdict(list, {scope: [each.start for each in by_scope[scope][1:]] for scope in by_scope})
+        for start in assignments:
+            if assigned := self.binding_at(start):
+                self.changes[assigned.scope].append(start)
 
     def binding_at(self, offset: int) -> Binding | None:
         """Return the innermost declaration whose scope holds `offset`."""
