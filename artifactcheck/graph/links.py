@@ -8,9 +8,9 @@ from artifactcheck.graph.resolver import linked_manifests
 from artifactcheck.languages.data_urls import decode
 from artifactcheck.languages.document import Document, Part, covers, shared
 from artifactcheck.languages.import_maps import links_in_import_map
-from artifactcheck.languages.js.loads import links_in_script
 from artifactcheck.languages.jsontext import containers_in, parse_or_unknown, strings_in
 from artifactcheck.languages.remote_urls import remote_links_in
+from artifactcheck.languages.script_loads import links_in_script
 from artifactcheck.model.links import CODE, Link
 from artifactcheck.site.build_site import BuildSite
 

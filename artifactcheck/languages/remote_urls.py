@@ -8,8 +8,8 @@ from artifactcheck.languages.document import Document, Part, covers, shared
 from artifactcheck.languages.host_lists import shipped_list, use_of_own_address
 from artifactcheck.languages.js.evaluation import Text, encoded
 from artifactcheck.languages.js.literals import PLACEHOLDER, JoinedString, literal_around
-from artifactcheck.languages.js.loads import Load, loads_in
 from artifactcheck.languages.js.regions import Region
+from artifactcheck.languages.script_loads import Load, loads_in
 from artifactcheck.languages.search import Search
 from artifactcheck.languages.url_uses import is_element_text, is_mention, link_in_text
 from artifactcheck.languages.urls import Address, address_of

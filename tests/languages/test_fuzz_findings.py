@@ -8,10 +8,10 @@ from samples import PAGE
 from artifactcheck.graph.bundlers.webpack import chunk_facts
 from artifactcheck.languages.document import Document
 from artifactcheck.languages.js.brackets import Brackets
-from artifactcheck.languages.js.loads import links_in_script
 from artifactcheck.languages.js.script import Script
 from artifactcheck.languages.js.values import Values
 from artifactcheck.languages.jsontext import UNKNOWN
+from artifactcheck.languages.script_loads import links_in_script
 
 
 def test_a_template_with_a_broken_hole_is_an_unknown_value():

@@ -4,8 +4,8 @@ import pytest
 from samples import PAGE, subjects
 
 from artifactcheck.languages.document import Document
-from artifactcheck.languages.js.loads import fetches_in_script, links_in_script
 from artifactcheck.languages.remote_urls import remote_links_in
+from artifactcheck.languages.script_loads import fetches_in_script, links_in_script
 
 API = "https://api.example.net"
 

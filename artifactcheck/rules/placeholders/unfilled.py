@@ -8,8 +8,8 @@ from typing import NamedTuple
 from artifactcheck.languages.code_samples import code_samples
 from artifactcheck.languages.document import Document, Part, covers
 from artifactcheck.languages.js.evaluation import COMPUTED
-from artifactcheck.languages.js.loads import loads_in
 from artifactcheck.languages.prefilter import RareSearch
+from artifactcheck.languages.script_loads import loads_in
 from artifactcheck.model.links import Span
 from artifactcheck.model.regexes import lazy_regex
 
