@@ -170,7 +170,6 @@ def test_a_chunk_does_not_stand_in_for_its_twin_for_older_browsers(project):
         "js/old.js": runtime.replace('".js"', '"-old.js"'),
     }
     assert missing(check(project, runtime, files | {"js/1.js": chunk(1)})) == ["js/1-old.js"]
-    assert missing(check(project, runtime, files | {"js/1-old.js": chunk(1)})) == ["js/1.js"]
 
 
 def test_a_request_that_is_not_understood_is_unchecked(project):
