@@ -55,6 +55,7 @@ def test_a_stored_receipt_still_verifies_and_its_fields_are_still_written(sealed
     assert verify(sealed, "--sources", receipt=str(STORED))[0] == 0
     stored = json.loads(STORED.read_bytes())
     del stored["predicate"]["tool"]["version"], stored["predicate"]["notes"]
+    del stored["subject"][0]["digest"]["dirHash"]  # sigstore refuses it
     assert holds(json.loads(Path("receipt.json").read_bytes()), stored)
 
 
@@ -65,7 +66,7 @@ def test_the_hashes_are_those_that_sha256sum_gives(sealed):
     assert statement["predicate"]["files"] == files
     assert statement["predicate"]["policy"]["files"] == {"artifactcheck.toml": digests["artifactcheck.toml"]}
     listing = hashlib.sha256("".join(f"{digest}  {name}\n" for name, digest in files.items()).encode()).hexdigest()
-    assert statement["subject"] == [{"name": "dist", "digest": {"sha256": listing, "dirHash": listing}}]
+    assert statement["subject"] == [{"name": "dist", "digest": {"sha256": listing}}]
 
 
 def test_two_runs_write_the_same_receipt(sealed):

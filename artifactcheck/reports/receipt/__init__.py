@@ -34,9 +34,8 @@ def _sources(sources: Sources) -> dict[str, object]:
 def render(report: Report) -> str:
     digests, metadata = report.digests, report.metadata
     assert digests and metadata
-    digest = digests.snapshot.digest
-    # A folder's digest is `dirHash`, but GitHub's attest action takes only `sha256`.
-    subject = {"name": report.dist, "digest": {"sha256": digest, "dirHash": digest}}
+    # in-toto calls a folder's digest `dirHash`, but sigstore refuses a statement with any key but a SHA's.
+    subject = {"name": report.dist, "digest": {"sha256": digests.snapshot.digest}}
     fields: dict[str, object] = {
         "made": f"{metadata.made:%Y-%m-%dT%H:%M:%SZ}",
         "app": metadata.app or None,

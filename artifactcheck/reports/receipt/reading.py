@@ -50,7 +50,7 @@ class Receipt(BaseModel):
 
 class _Digest(BaseModel):
     sha256: _Sha256
-    dirHash: _Sha256
+    dirHash: _Sha256 | None = None  # receipts of 0.3 have it too
 
 
 class _Subject(BaseModel):
@@ -94,6 +94,6 @@ def _parsed(stored: bytes) -> Receipt | None:
     statement = _Statement.model_validate(document, strict=True)
     digest = statement.subject[0].digest
     # The subject is what a signature is looked up by, so it must stand for the same files.
-    if {digest.sha256, digest.dirHash} != {statement.predicate.snapshot.digest}:
+    if {digest.sha256, digest.dirHash or digest.sha256} != {statement.predicate.snapshot.digest}:
         raise ValueError("its files do not add up to the digest of its subject, so it was edited")
     return statement.predicate
