@@ -21,6 +21,7 @@ from artifactcheck.commands.snapshots import take_snapshots
 from artifactcheck.commands.verify import VERIFY_VIEWS, verify_build
 from artifactcheck.commands.why import as_text, chain_of_loads
 from artifactcheck.engine.collector import SnapshotCollector
+from artifactcheck.findings.redaction import Redactor
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.sizes import GrowthLimit
 from artifactcheck.policy.discovery import find_policy, policy_in
@@ -177,7 +178,7 @@ def verify(
                 raise ArtifactCheckError(f"the path of the {role} is empty; is a variable unset?")
         if policy and not sources:
             raise ArtifactCheckError("-p only says where --sources starts; verify holds a build to no policy")
-        result = verify_build(Path(build), Path(receipt), sources, policy)
+        result = Redactor().throughout(verify_build(Path(build), Path(receipt), sources, policy))
         finish(view(result), 0 if result.ok else BROKEN_POLICY)
 
 

@@ -14,6 +14,7 @@ import typer
 
 from artifactcheck.cli import CLOSED_PIPE, INTERRUPTED, NO_VERDICT, silence
 from artifactcheck.files.archives import unpacked_archives
+from artifactcheck.findings.redaction import Redactor
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.reports import format_named, text
 
@@ -68,6 +69,8 @@ def progress_line() -> Iterator[Callable[[int, int], None] | None]:
 def ending_cleanly(form: str = "text", tell: Callable[[ArtifactCheckError], None] | None = None) -> Iterator[None]:
     """Turn any exception inside into a message and exit 2. `tell` passes the error on to other outputs."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as `nohup` leaves it
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         with unpacked_archives():
             yield
@@ -79,6 +82,7 @@ def ending_cleanly(form: str = "text", tell: Callable[[ArtifactCheckError], None
         raise typer.Exit(INTERRUPTED) from None
     except Exception as cause:
         error = cause if isinstance(cause, ArtifactCheckError) else _unexpected(cause)
+        error.args = tuple(Redactor().throughout(error.lines))
         with suppress(OSError):
             write(sys.stderr, text.render_error(error))
         if tell:

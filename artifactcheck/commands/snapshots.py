@@ -6,6 +6,7 @@ from pathlib import Path
 from artifactcheck.engine.collector import SnapshotCollector
 from artifactcheck.engine.pipeline import run_pipeline
 from artifactcheck.findings.locating import RunContext
+from artifactcheck.findings.redaction import Redactor
 from artifactcheck.model.snapshot import Snapshot
 from artifactcheck.policy.options import Options
 from artifactcheck.policy.tables import Policy
@@ -19,4 +20,4 @@ def take_snapshots(
     builds = [served_build(list_build(folder, policy), policy) for folder in folders]
     attach_outside_maps(builds, policy)
     results = (run_pipeline(RunContext.of(build, policy), options, collector) for build in builds)
-    return [each.snapshot for each in results if each.snapshot]
+    return [Redactor(policy).throughout(each.snapshot) for each in results if each.snapshot]

@@ -48,7 +48,7 @@ def chain_of_loads(folder: Path | None, file: str, policy: Policy, options: Opti
     graph = context.build.graph
     steps = reach(graph, {path})
     links = [_described(*each, graph) for each in chain_to(path, steps)] if path in steps else None
-    return Chain(path, links, sorted(set(graph.referrers_of(path))))
+    return context.redactor.throughout(Chain(path, links, sorted(set(graph.referrers_of(path)))))
 
 
 def _shipped_path(file: str, files: BuildFiles) -> str:

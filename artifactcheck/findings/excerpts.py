@@ -12,6 +12,7 @@ def excerpt_of(text: bytes, span: Span, secrets: Secrets) -> Excerpt:
     start, end = span[0], min(span[1], span[0] + _MATCH)
     first = max(0, start - _BEFORE)
     last = min(len(text), end + _AFTER) if end == span[1] else end
+    secrets = secrets.with_neighbours(span, (first, last))
     if line_start := text.rfind(b"\n", first, start) + 1:
         before = secrets.shown(line_start, start).lstrip()
     else:

@@ -1,10 +1,11 @@
-"""Keeps what a `redact` rule matches out of every output."""
+"""Keeps secrets out of every output: the known formats under any policy, and what a rule says is secret."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cache
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import NamedTuple, TypeVar, cast
 
 from artifactcheck.languages.data_urls import BASE64_URL, PERCENT_ENCODED_URL, content_of
 from artifactcheck.languages.document import Document
@@ -12,12 +13,22 @@ from artifactcheck.languages.search import Searches
 from artifactcheck.model.links import Span
 from artifactcheck.model.packages import Origin
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.model.report import Report
+from artifactcheck.model.report import Finding, Report
 from artifactcheck.policy.tables import Policy
 
 MASK = "[redacted]"
 _LONG_WORD = lazy_regex(r"[A-Za-z0-9]{6,}")
 _DEEPEST_DATA_URL = 3
+# Each known format has one of these. Most runs print none, and so need not load the formats.
+_MAY_HOLD_A_SECRET = lazy_regex(
+    rb"""[\w-]{20} | [\w+/]{32}     # a token, a key in base64
+    | [^\s`"]@ | data:              # a URL with a password, or one that encodes a secret
+    | (?:PATH|Path|PROD|NODE_ENV) [\\"'\s]* :
+    """,
+    re.VERBOSE,
+)
+
+Data = TypeVar("Data")
 
 
 class Hidden(NamedTuple):
@@ -50,6 +61,22 @@ class Secrets:
     def _joined_values(self, numbers: range) -> bytes:
         return b"\0".join(value for number in numbers for value in self._values[number]).lower()
 
+    @cached_property
+    def _environment(self) -> list[Span]:
+        from artifactcheck.rules._secrets.env_objects import EnvObjects
+
+        return EnvObjects(self._text).own_values()
+
+    def with_neighbours(self, span: Span, window: Span) -> "Secrets":
+        """Return the secrets in the window, and the values of an inlined environment there but the one at `span`."""
+        first = bisect_right(self._environment, window[0], key=lambda value: value[1])
+        values = self._environment[first : bisect_right(self._environment, window[1], key=lambda value: value[0])]
+        if not values:
+            return self
+        spans = [self._spans[number] for number in self._overlapping(*window)]
+        spans += (value for value in values if value[1] <= span[0] or span[1] <= value[0])
+        return Secrets(self._text, (Hidden(each, b"") for each in spans))
+
     def shown(self, start: int, end: int) -> str:
         """Return that span of the text, with each secret masked, even one that only partly lies inside."""
         if end <= start:
@@ -70,27 +97,36 @@ class Secrets:
 
 
 class Redactor:
-    def __init__(self, policy: Policy) -> None:
+    """Masks the known formats of secrets, and what the policy's rules add to them."""
+
+    def __init__(self, policy: Policy | None = None) -> None:
         """Gather every rule's secret patterns. Rules that are off count too: what they match is no less secret."""
-        rules = [rule for rule in (*policy.rules.values(), *policy.rules_off.values()) if rule]
+        rules = [rule for rule in (*policy.rules.values(), *policy.rules_off.values()) if rule] if policy else []
         self.searches = Searches([pattern for rule in rules for pattern in rule.secrets])
 
+    @cached_property
+    def _other_formats(self) -> Searches:
+        """Return the known formats that no rule searches for."""
+        from artifactcheck.rules._secrets.matches import formats_by_pattern
+
+        return Searches([pattern for pattern in formats_by_pattern() if pattern not in self.searches.patterns])
+
     def _written_in(self, text: bytes, occurring: list[int] | None) -> Iterator[Hidden]:
-        found = list(self.searches.spans(text, occurring))
+        found = [(self.searches.patterns[number], span) for number, span in self.searches.spans(text, occurring)]
+        if _MAY_HOLD_A_SECRET.search(text):
+            found += ((self._other_formats.patterns[number], span) for number, span in self._other_formats.spans(text))
         if not found:
             return
         from artifactcheck.rules._secrets.matches import SecretReader, formats_by_pattern
 
         reader = SecretReader(text)
-        for number, span in found:
-            known = formats_by_pattern().get(self.searches.patterns[number])
+        for pattern, span in found:
+            known = formats_by_pattern().get(pattern)
             spans = [each for match in reader.matches(known, span) for each in match.hidden] if known else [span]
             yield from (Hidden((start, end), text[start:end]) for start, end in spans)
 
     def _hidden_in(self, text: bytes, occurring: list[int] | None = None, depth: int = 0) -> list[Hidden]:
         """Return the secrets in the text. A `data:` URL that encodes one is hidden from its comma on."""
-        if not self.searches.patterns:
-            return []
         hidden = list(self._written_in(text, occurring))
         if depth == _DEEPEST_DATA_URL or b"data:" not in text:
             return hidden
@@ -113,23 +149,54 @@ class Redactor:
 
     def _cleaned_in_any_case(self, url: str) -> str:
         """Mask secrets in any letter case, since a URL's host has been put in lower case."""
-        text, searches = url.encode(errors="replace"), Searches([f"(?i){each}" for each in self.searches.patterns])
+        text = url.encode(errors="replace")
+        others = self._other_formats.patterns if _MAY_HOLD_A_SECRET.search(text) else ()
+        searches = Searches([f"(?i){each}" for each in (*self.searches.patterns, *others)])
         return Secrets(text, (Hidden(span, b"") for _, span in searches.spans(text))).shown(0, len(text))
+
+    def throughout(self, data: Data) -> Data:
+        """Mask each string in nested tuples and lists. A dict, such as a receipt's digests by path, stays whole."""
+        return cast(Data, _mapped(data, cache(self.cleaned)))
 
     def origin(self, origin: Origin) -> Origin:
         source, line, package, path = origin
         return Origin(self.cleaned(source), line, package and self.cleaned(package), self.cleaned(path))
 
     def report(self, report: Report) -> Report:
-        """Mask secrets in what a report says of the whole build. Its findings were masked when they were located."""
+        """Mask secrets in file names and what is said of the whole build. A finding's words were masked on locating."""
         mounts = {mount: self._cleaned_in_any_case(self.cleaned(mount)) for mount in report.mounts}
         notes = list(report.notes)
         for mount, shown in mounts.items():
             notes = [note.replace(mount, shown) for note in notes]
+        cleaned = cache(self.cleaned)
+
+        def placed(finding: Finding) -> Finding:
+            path = finding.path and cleaned(finding.path)
+            return finding if path == finding.path else replace(finding, path=path)
+
+        # Only `-vv` shows a rule's files, so it is left to mask the known formats in them.
+        names = "\n".join({path for rule in report.rules for path in rule.paths}) if self.searches.patterns else ""
+        rules = report.rules
+        if self.searches.occur_in(names.encode(errors="replace")):
+            rules = tuple(replace(rule, paths=tuple(map(cleaned, rule.paths))) for rule in rules)
         return replace(
             report,
+            entry=cleaned(report.entry),
+            findings=tuple(map(placed, report.findings)),
+            waived=tuple(each._replace(finding=placed(each.finding)) for each in report.waived),
+            unchecked=tuple(each._replace(path=each.path and cleaned(each.path)) for each in report.unchecked),
+            snapshot=self.throughout(report.snapshot),
             base=self.cleaned(report.base),
             mounts=tuple(mounts.values()),
             notes=tuple(map(self.cleaned, notes)),
-            rules=tuple(replace(rule, summary=self.cleaned(rule.summary)) for rule in report.rules),
+            rules=tuple(replace(rule, summary=self.cleaned(rule.summary)) for rule in rules),
         )
+
+
+def _mapped(data: object, change: Callable[[str], str]) -> object:
+    if isinstance(data, str):
+        return change(data)
+    if not isinstance(data, tuple | list):
+        return data
+    make = getattr(data, "_make", type(data))  # a named tuple has `_make`
+    return make(_mapped(each, change) for each in data)

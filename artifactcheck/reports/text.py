@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
+from artifactcheck.findings.redaction import Redactor
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Excerpt, Report, UncheckedPlace
 from artifactcheck.model.wording import counted
@@ -54,13 +56,14 @@ def _rules(report: Report, paint: Painter, verbosity: int) -> Iterator[str]:
     base = f", base {report.base}" if report.base != "/" else ""
     yield safe_line(f"{report.dist}: {counted(report.files, 'file')}, policy {report.policy}{base}")
     width = min(30, max(len(rule.id) for rule in report.rules))
+    cleaned = cache(Redactor().cleaned)
     for rule in report.rules:
         cost = f"{counted(rule.files, 'file')}, {rule.seconds * 1000:,.0f} ms" if verbosity > 0 else ""
         details = "; ".join(filter(None, [measured_by(rule, counts_files=False), cost]))
         words = safe_line(f"{rule.id:{width}}  {rule.description}" + (f" ({details})" if details else ""))
         yield f"  {paint(rule.status, _COLOURS[rule.status])}  {words}"
         if verbosity > 1:
-            yield from (paint(safe_line(f"          {path}"), "dim") for path in rule.paths)
+            yield from (paint(safe_line(f"          {cleaned(path)}"), "dim") for path in rule.paths)
 
 
 def _unchecked(place: UncheckedPlace, dist: str) -> str:

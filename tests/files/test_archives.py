@@ -235,7 +235,7 @@ main()
 """
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 @pytest.mark.parametrize("during", ["copyfileobj", "rmtree"])
 def test_an_interrupted_run_leaves_nothing(project, scratch, number, during):
     command = [sys.executable, "-c", SIGNALS_ITSELF, str(int(number)), during, write_tar()]

@@ -72,3 +72,72 @@ def test_an_inferred_prefix_shows_no_secret(project, prefix):
     page = f'<script src="{prefix}assets/a-C3IQ0GJt.js"></script>'
     report = project.check({"index.html": page, "assets/a-C3IQ0GJt.js": "f()"})
     assert any("was inferred" in note for note in report.notes) and leaks_in(repr(report)) == []
+
+
+HOSTS_ONLY = '[rules.cdn]\nkind = "hosts"\ndeny = ["@cdn"]\n'
+NAMED = {
+    "index.html": f'<script src="{TOKEN}/a.js"></script><script src="{TOKEN}/map-worker-C3IQ0GJt.js"></script>',
+    f"{TOKEN}/a.js": 'fetch("https://unpkg.com/a");fetch(`https://${host}/`)',
+    f"{TOKEN}/a.js.map": source_map("../node_modules/left-pad/a.js"),
+    f"{TOKEN}/map-worker-C3IQ0GJt.js": "f()",
+}
+
+
+def test_no_format_shows_a_secret_under_a_policy_with_no_rule_for_secrets(project):
+    project.build(LEAKS | NAMED, HOSTS_ONLY)
+    done = project.run("dist", "-vv", *(f"--output={name}=report.{name}" for name in format_names()))
+    assert "[redacted]/a.js:1:8" in done.stdout and leaks_in(done.stdout + done.stderr) == []
+    for name in set(format_names()) - {"receipt"}:
+        assert leaks_in((project.root / f"report.{name}").read_text("utf-8")) == [], name
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "hosts dist",
+        "hosts dist --format json",
+        "diff old dist",
+        "diff old dist --format json",
+        "diff old dist --format markdown",
+        "packages dist",
+        "packages dist --format json",
+        "why dist a.js",
+        f"why dist {TOKEN}/b.js",
+        "verify dist receipt.json",
+        "verify dist receipt.json --format json",
+    ],
+)
+def test_no_command_shows_a_secret_in_a_file_name(project, command):
+    project.build(folder="old", policy=HOSTS_ONLY)
+    project.run("old", "--output", "receipt=receipt.json")
+    project.build(NAMED)
+    done = project.run(*command.split())
+    assert "redacted" in done.stdout + done.stderr and leaks_in(done.stdout + done.stderr) == []
+
+
+def test_a_receipt_keeps_the_real_names_so_that_it_verifies(project):
+    project.build({f"{TOKEN}.txt": "a"}, HOSTS_ONLY)
+    project.run("dist", "--output", "receipt=receipt.json")
+    assert project.run("verify", "dist", "receipt.json").returncode == 0
+
+
+def test_init_writes_no_secret_into_the_policy(project):
+    project.build(NAMED)
+    done = project.run("init", "--waive-existing")
+    assert done.returncode == 0 and leaks_in(done.stdout + (project.root / "artifactcheck.toml").read_text()) == []
+
+
+def test_a_rule_s_own_secret_is_masked_in_the_list_of_files(project):
+    project.build({"moonshot.js": "f()"}, '[rules.R]\nkind = "text"\nredact = true\nforbid = ["moonshot"]\n')
+    assert "[redacted].js" in project.run("dist", "-vv").stdout
+
+
+def test_an_excerpt_shows_no_value_of_an_environment_but_the_one_that_it_is_about(project):
+    script = 'e={MODE:"production",PROD:!0,VITE_A:"Hj5nB2vC",VITE_B:"https://unpkg.com/a",VITE_C:"Rr5nB2vC"}'
+    [finding] = project.check({"a.js": script}, HOSTS_ONLY).findings
+    assert "".join(finding.excerpt).endswith('VITE_A:"[redacted]",VITE_B:"https://unpkg.com/a",VITE_C:"[redacted]"}')
+
+
+def test_a_password_is_masked_in_a_url_that_a_rule_reports(project):
+    [finding] = project.check({"a.js": 'fetch("https://ci:sesame@unpkg.com/a")'}, HOSTS_ONLY).findings
+    assert finding.excerpt.match == "https://ci:[redacted]@unpkg.com/a"

@@ -7,6 +7,7 @@ import string
 
 import pytest
 
+from artifactcheck.findings.redaction import Redactor
 from artifactcheck.languages.escapes import as_line_regex
 from artifactcheck.languages.search import Search
 from artifactcheck.reports import format_names
@@ -91,6 +92,7 @@ LEAKS = {
     "an age secret key": "AGE-SECRET-KEY-1" + noise(58, "QPZRY9X8GF2TVDW0"),
     "the build machine's environment": f"{{A:'{noise(20)}',PATH:'/bin:/sbin',HOME:'/root',INIT_CWD:'/app'}}",
     "a secret variable": f"{{MODE:'production',PROD:!0,VITE_CLIENT_SECRET:'{noise(20)}'}}",
+    "a password in a URL": f"https://deploy:{noise(16)}@api.acme.example/v1",
 }
 MACHINE = {"KEY": PASSWORD, "npm_lifecycle_script": 'echo "},"', "PATH": "/usr/bin:/bin", "HOME": "/root"}
 MACHINE |= {"npm_lifecycle_event": "build", "NODE_ENV": "production", "DB_PASSWORD": PASSWORD}
@@ -148,6 +150,8 @@ def test_a_format_matches_no_empty_text(known):
         "mongodb://myDBReader:D1fficult@mongodb0.example.com",
         "redis://:p%40ssw0rd@cache.acme.example",
         "amqp://shop:shop@queue.acme.example",
+        "https://user:pass@proxy.acme.example https://oauth2:ACCESS_TOKEN@git.acme.example http://a:b@c.example",
+        "https://ci:${token}@git.acme.example https://acme.example:8443?to=ann77@acme.example",
         "{USER:'web_user',PATH:'/usr/bin:/bin',PWD:'/',HOME:'/home/web_user',SHELL:'/bin/sh'}",
         "{NODE_ENV:'production',npm_package_version:'1.2.0',npm_lifecycle_event:'build'}",
         "{MODE:'production',PROD:!0,VITE_PASSWORD_MIN_LENGTH:'1024',VITE_RESET_PASSWORD:'/reset',VITE_SECRET:''}",
@@ -159,8 +163,26 @@ def test_what_is_public_or_stands_in_is_quiet(project, text):
     assert found(project, f'f("{text}")') == []
 
 
-@pytest.mark.parametrize("url", ["postgres://app:tulip77@db.acme.example", f"redis://:{PASSWORD}@localhost"])
-def test_a_database_password_is_found_and_is_in_no_digest(project, url):
+@pytest.mark.parametrize("leak", LEAKS.values(), ids=LEAKS)
+def test_each_format_is_masked_with_no_policy(leak):
+    assert "[redacted]" in Redactor().cleaned(leak)
+
+
+def test_a_token_as_a_url_s_password_is_reported_as_the_token(project):
+    [finding] = found(project, f'f("https://x-access-token:{LEAKS["a GitHub token"]}@github.com/a/b")')
+    assert finding.message == "the build ships a GitHub token"
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgres://app:tulip77@db.acme.example",
+        f"redis://:{PASSWORD}@localhost",
+        r"HTTPS:\/\/ann%40acme.example:Tulip77!@acme.example",
+        f"wss://app:{PASSWORD}@mq.acme.example",
+    ],
+)
+def test_a_url_s_password_is_found_and_is_in_no_digest(project, url):
     first, second = found(project, f'f("{url}","{url.replace("@", "9@")}")')
     assert first.subject == second.subject
 

@@ -21,6 +21,7 @@ from artifactcheck.files.build_files import BuildFiles
 from artifactcheck.files.filetypes import type_of
 from artifactcheck.files.globs import escaped
 from artifactcheck.findings.locating import RunContext
+from artifactcheck.findings.redaction import Redactor
 from artifactcheck.graph.load_graph import LoadGraph
 from artifactcheck.languages.host_lists import HostList
 from artifactcheck.languages.urls import address_of
@@ -118,6 +119,7 @@ def _draft(
     if (entry := build.files.entry) and entry.isprintable():
         starter.entry = escaped(entry)
     starter.fonts, starter.workers = _fonts(site), _workers(build.graph)
+    starter.forget_secrets(Redactor(inherited).cleaned)
     return starter, project, build.files
 
 

@@ -1,7 +1,7 @@
 """The text of a first policy. Whatever comes from the build goes into strings, never into keys or comments."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import tomli_w
@@ -45,6 +45,13 @@ class Starter:
             rules[rule_id] = name
         return rules
 
+    def forget_secrets(self, cleaned: Callable[[str], str]) -> None:
+        """Drop each name from the build that holds a secret, since the policy will be committed."""
+        self.workers = [name for name in self.workers if cleaned(name) == name]
+        self.mounts = [prefix for prefix in self.mounts if cleaned(prefix) == prefix]
+        self.entry = self.entry if self.entry and cleaned(self.entry) == self.entry else None
+        self.base = self.base if cleaned(self.base) == self.base else ""
+
     def as_toml(self) -> str:
         return "\n".join(self._tables())
 
@@ -71,7 +78,7 @@ class Starter:
         yield "# The check refuses a build that is older than these.\n"
         key = self._adding_to("sources")
         yield _keys(**{key: self.sources}) if self.sources else f'# {key} = ["src/"]\n'
-        if self.inherited.base is None:
+        if self.inherited.base is None and self.base:
             yield _keys(base=self.base)
         if self.mounts:
             yield _keys(**{self._adding_to("mounts"): self.mounts})

@@ -89,6 +89,16 @@ class EnvObjects:
         self._taken.add((number, purpose))
         return list(self._variables(*self._runs[number]))
 
+    def own_values(self) -> list[Span]:
+        """Return where each string stands that the project, not the bundler, has put in one of these objects."""
+        if b"NODE_ENV" not in self._text and b"PROD" not in self._text:
+            return []
+        objects = (list(self._variables(*run)) for run in self._runs)
+        inlined = (each for each in objects if any(variable.name in _OF_A_BUNDLER for variable in each))
+        return [
+            each.span for variables in inlined for each in variables if each.value and each.name not in _OF_A_BUNDLER
+        ]
+
     def _variables(self, position: int, end: int) -> Iterator[Variable]:
         while member := _NEXT_MEMBER.match(self._text, position, end):
             quote = _length_of_quote(member["value"])

@@ -95,6 +95,11 @@ def is_made_of_words(value: bytes) -> bool:
     return sum(len(part) for part in parts if _WORD.fullmatch(part)) > 0.75 * sum(map(len, parts))
 
 
+def is_only_words(value: bytes) -> bool:
+    """True for a value with no digit, such as `ACCESS_TOKEN` or `app-key`."""
+    return not re.search(rb"[0-9]", value) and is_made_of_words(value)
+
+
 def _unescaped(text: bytes) -> bytes:
     return _LINE_BREAK.sub(b"\n", _SLASH_OR_PLUS.sub(b"/", text))
 

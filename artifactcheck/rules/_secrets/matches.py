@@ -77,6 +77,7 @@ class SecretReader:
             "webhook": self._webhook,
             "service-role": self._service_role,
             "database-url": self._database_url,
+            "web-url": self._web_url,
             "process-env": self._process_env,
             "env-object": self._env_object,
         }
@@ -138,6 +139,13 @@ class SecretReader:
         assert url
         is_real = lookalikes.is_real_password(url["password"], url["user"].rpartition(b"/")[2], url["host"])
         return [SecretMatch(span, is_real, [url.span("password")], url["user"] + b"@" + url["host"])]
+
+    def _web_url(self, span: Span) -> list[SecretMatch]:
+        """Judge it as a database's URL, but pass a manual's mere word, and a token, which has its own format."""
+        [match] = self._database_url(span)
+        password = self._text[slice(*match.hidden[0])]
+        is_real = match.is_real and not lookalikes.is_only_words(password) and not _known_formats().occur_in(password)
+        return [match._replace(is_real=is_real)]
 
     def _process_env(self, span: Span) -> list[SecretMatch]:
         """Match a build machine's whole environment, and hide all its values: any may be a secret."""
