@@ -4,12 +4,16 @@ const fs = require("node:fs");
 const path = require("node:path");
 const { prepared } = require("./environment.js");
 const { Interrupted, Refusal, endBy, run, say } = require("./processes.js");
+const { emptyEarlierReports } = require("./reports.js");
 
 const NO_VERDICT = 2;
 const PACKAGE = path.dirname(__dirname);
 
-function needsPlaywright(args) {
-  const options = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+function optionsAmong(args) {
+  return args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+}
+
+function needsPlaywright(options) {
   return options[0] === "--playwright" || options.includes("--browser");
 }
 
@@ -25,8 +29,9 @@ function bundled(standalone, withBrowser) {
 }
 
 async function main(args) {
+  emptyEarlierReports(optionsAmong(args));
   const { standalone } = JSON.parse(fs.readFileSync(path.join(PACKAGE, "package.json"), "utf8"));
-  const withBrowser = needsPlaywright(args);
+  const withBrowser = needsPlaywright(optionsAmong(args));
   const { python, source } = standalone ? bundled(standalone, withBrowser) : await prepared(PACKAGE, withBrowser);
 
   // -I keeps PYTHONPATH, and any .py file of the checked project, from being imported.

@@ -49,7 +49,8 @@ function withPip(python) {
     advice: "The first run needs PyPI, or a mirror in PIP_INDEX_URL. A standalone package needs neither.",
     commands: (venv, pins) => [
       [python, "-I", "-m", "venv", venv],
-      [pythonIn(venv), "-I", "-m", "pip", "install", "--disable-pip-version-check", "--no-deps", "-r", pins],
+      // Under PIP_USER=yes, pip would refuse to install into a virtual environment.
+      [pythonIn(venv), "-I", "-m", "pip", "install", "--disable-pip-version-check", "--no-user", "--no-deps", "-r", pins],
     ],
   };
 }

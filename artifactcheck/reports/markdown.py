@@ -18,7 +18,7 @@ from artifactcheck.reports._causes import (
 from artifactcheck.reports._markdown import code, inline, prose, table
 from artifactcheck.reports._shortlist import shortlist
 
-SIGNATURE = r"## artifactcheck: "
+SIGNATURE = r"## artifactcheck: (?:OK|PARTIAL|FAILED|NO VERDICT)\n"
 MAX_BYTES = 250_000  # GitHub rejects a summary over 1 MiB, and one step may check several builds
 MAX_ITEMS = 100
 

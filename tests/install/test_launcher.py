@@ -10,6 +10,8 @@ import zipfile
 import pytest
 from launching import ECHO, REPOSITORY, Machine, wait_for
 
+from artifactcheck.reports import format_names
+
 pytestmark = pytest.mark.needs("node")
 
 TOO_OLD = "sys.version_info = (3, 9, 6); platform.python_version = lambda: '3.9.6'"
@@ -227,3 +229,22 @@ def test_what_npm_packs_checks_a_build(machine):
         archive.extractall(machine.root, filter="data")
     assert machine.run(REPOSITORY / "examples/dist", "--policy", "recommended").returncode == 0
     assert machine.run(REPOSITORY / "examples/dist-harness", "--select", "BA6").returncode == 1
+
+
+def test_a_failed_set_up_leaves_no_earlier_report_and_spares_other_files(machine, project):
+    project.build()
+    requests = [f"{name}={machine.root}/report.{name}" for name in format_names()]
+    assert project.run("dist", *(f"--output={each}" for each in requests)).returncode == 0
+    own = {"own.json": '{"version": 1, "name": "app"}', "own.html": "<!doctype html><title>App</title>"}
+    for name, text in own.items():
+        (machine.root / name).write_text(text)
+    (machine.bin / "offline").touch()
+    machine.refusal(
+        "dist",
+        "--output",
+        requests[0],
+        *(f"--output={each}" for each in requests[1:]),
+        *(f"--output=json={name}" for name in own),
+    )
+    assert {(machine.root / f"report.{name}").read_text() for name in format_names()} == {""}
+    assert {name: (machine.root / name).read_text() for name in own} == own
