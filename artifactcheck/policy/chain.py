@@ -54,7 +54,9 @@ def _read(path: Path) -> Layer:
     except UnicodeDecodeError:
         raise ValueError(f"{name_of(path)} is not UTF-8; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        raise ValueError(f"{name_of(path)} is not valid TOML: {error}") from None
+        from artifactcheck.policy.pasted import paste_fault
+
+        raise ValueError(f"{name_of(path)} is not valid TOML: {paste_fault(text, str(error)) or error}") from None
     except RecursionError:
         raise ValueError(f"{name_of(path)}: {limits.too_deep()}") from None
 
