@@ -1,5 +1,7 @@
 """What the npm packages dotenv, dotenv-expand (Vite's) and @next/env make of the same text."""
 
+from functools import partial
+
 import pytest
 
 from artifactcheck.rules.env.dotenv import as_next_expands, as_vite_expands, read_dotenv
@@ -35,15 +37,19 @@ def test_a_value_is_read_as_dotenv_reads_it(text, value):
         ("A=a$GONE.", "a.", "a."),
         ("B=b\nA=${GONE:-${B}}", "b", "b"),
         ("B=b\nA=${B:-c}", "b", "c"),
-        ("A=<$B>\nB=b", "<>", "<b>"),
+        ("A=<$B>\nB=b", "<b>", "<b>"),
         ("A=a$1", "a$1", "a"),
     ],
 )
 def test_references_are_expanded_as_each_tool_does(text, by_vite, by_next):
     values = read_dotenv(text)
-    assert (as_vite_expands(values, {})["A"], as_next_expands(values, {})["A"]) == (by_vite, by_next)
+    assert (as_vite_expands(values, {}, {})["A"], as_next_expands(values, {})["A"]) == (by_vite, by_next)
 
 
-@pytest.mark.parametrize("expand", [as_vite_expands, as_next_expands])
+@pytest.mark.parametrize("expand", [partial(as_vite_expands, environment={}), as_next_expands])
 def test_a_cycle_ends(expand):
     assert expand(read_dotenv("A=a$B\nB=b$A\nC=$C!"), {"C": "c"})["C"] == "c!"
+
+
+def test_vite_lets_the_environment_win_over_the_file():
+    assert as_vite_expands(read_dotenv("B=file\nA=<$B>"), {"B": "other"}, {"B": "shell"})["A"] == "<shell>"

@@ -131,3 +131,9 @@ def test_the_longest_values_are_still_found(project):
 )
 def test_a_rule_that_cannot_run_is_refused(project, options, staging, says):
     assert says in project.refusal(dotenvs(staging), f'[rules.R]\nkind = "env"\n{options}')
+
+
+def test_a_long_run_of_one_sign_is_found_and_a_ruled_comment_is_not(project):
+    files = {"../.env.staging": f"RULE={'-' * 2000}", "a.js": f'f("{"-" * 2000}")', "b.js": f"/*{'-' * 120}*/"}
+    [finding] = project.rule("env", 'forbid-files = [".env.staging"]', files).findings
+    assert (finding.path, "".join(finding.excerpt)) == ("a.js", 'f("[redacted]…')

@@ -61,8 +61,8 @@ class Env(Rule[None]):
     finding names the variable, and no output of any rule shows the value.
 
     Dotenv files are read as Vite and Next read them, and a value is looked for both as written and with `$NAME`
-    expanded. A name that its own file lacks is taken from the rule's other files, then from the environment. Paths are
-    relative to the policy, and a missing file is exit 2.
+    expanded. A name is looked up in its own file, the rule's other files and the environment, which wins for Vite.
+    Paths are relative to the policy, and a missing file is exit 2.
 
     Values of under 8 characters, and the words `production` and `development`, would match by chance: they are left
     out, in a note. With nothing to look for, as when CI has not passed its secrets to this step, the rule fails unless

@@ -78,18 +78,21 @@ def _expanded(value: str, pattern: re.Pattern[str], replacement: Callable[[re.Ma
     return value.replace("\\$", "$")
 
 
-def as_vite_expands(values: Mapping[str, str], outside: Mapping[str, str]) -> dict[str, str]:
-    """Expand `$NAME` as Vite does: from the lines above it, and then from `outside`."""
-    done: dict[str, str] = {}
+def as_vite_expands(
+    values: Mapping[str, str], other_files: Mapping[str, str], environment: Mapping[str, str]
+) -> dict[str, str]:
+    """Expand `$NAME` as Vite does: from the environment, then the whole file, then the other files."""
+    done = dict(values)
 
     def replacement(reference: re.Match[str]) -> str:
         name, other = reference["bare"] or reference["braced"], reference["other"] or ""
-        value = done.get(name) or outside.get(name, "")
+        value = environment.get(name) or done.get(name) or other_files.get(name, "")
         if reference["sign"] == "+":
             return other if value else ""
         return value or other
 
     for name, value in values.items():
+        done[name] = ""  # so that a value which names itself gets another file's
         done[name] = _expanded(value, _REFERENCE, replacement)
     return done
 

@@ -6,6 +6,7 @@ from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from functools import cache
 from html.entities import codepoint2name
+from itertools import groupby
 from typing import NamedTuple
 
 from artifactcheck.files.wildcards import Wildcards
@@ -13,6 +14,7 @@ from artifactcheck.languages.search import literal
 from artifactcheck.rules.env.dotenv import as_next_expands, as_vite_expands, read_dotenv
 
 SHORTEST_VALUE = 8
+_LONGEST_RUN = 200  # longer than any line of dashes in a comment
 _MODES = ("production", "development")  # most bundles hold these words
 
 DotenvFile = tuple[str, bytes]  # its name and its text
@@ -35,14 +37,16 @@ def is_distinctive(value: str) -> bool:
 
 
 def dotenv_variables(files: Sequence[DotenvFile], others: Sequence[DotenvFile] = ()) -> Iterator[Variable]:
-    """Yield each file's variables. A `$NAME` it lacks comes from `files`, last first, `others` or the environment."""
+    """Yield each file's variables. A `$NAME` may also come from `files`, last first, `others` or the environment."""
     written = {file: read_dotenv(file[1].decode()) for file in (*others, *files)}
     for file in files:
         file_name, _ = file
         rest = [written[each] for each in reversed((*others, *files)) if each != file]
-        outside = ChainMap(*rest, dict(os.environ))
         try:
-            variants = as_vite_expands(written[file], outside), as_next_expands(written[file], outside)
+            variants = (
+                as_vite_expands(written[file], ChainMap(*rest), os.environ),
+                as_next_expands(written[file], ChainMap(*rest, dict(os.environ))),
+            )
         except ValueError as error:
             raise ValueError(f"{file_name}: {error}") from None
         for name, unexpanded in written[file].items():
@@ -91,6 +95,12 @@ def _in_base64(raw: bytes, shift: int) -> str:
     return "".join(_BASE64_SIGNS.get(digit, digit) for digit in digits)
 
 
+def _run_of(char: str, length: int) -> str:
+    """Return a pattern for a repeated character. A long run overlaps itself everywhere, so only its start counts."""
+    return _encodings(char) * min(length, _LONGEST_RUN) + f"(?:{_encodings(char)})*" * (length > _LONGEST_RUN)
+
+
 def value_pattern(value: str) -> str:
     """Return an RE2 pattern for the value: plain, escaped or in base64."""
-    return "|".join(["".join(map(_encodings, value)), *(_in_base64(value.encode(), shift) for shift in range(3))])
+    escaped = "".join(_run_of(char, len(list(run))) for char, run in groupby(value))
+    return "|".join([escaped, *(_in_base64(value.encode(), shift) for shift in range(3))])
