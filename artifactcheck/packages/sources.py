@@ -17,7 +17,18 @@ BUNDLER_PREFIX = lazy_regex(
 # The last node_modules counts: a/node_modules/b/node_modules/@c/d/
 _PACKAGE = lazy_regex(r"(?P<folder>(?:.*/)?node_modules/(?P<name>(?:@[^/]+/)?[^/.][^/]*))/", re.DOTALL)
 # Yarn's pnpm mode has no folder of the package's name: node_modules/.store/@scope-a-npm-1.2.3-0a1b2c3d4e/package/
-_IN_YARN_STORE = lazy_regex(r"(?P<folder>(?:.*/)?node_modules/\.store/(?P<name>[^/]+?)-(?:npm|virtual)-[^/]+/package)/")
+_IN_YARN_STORE = lazy_regex(
+    r"""(?P<folder> (?:.*/)? node_modules/\.store/
+        (?P<name> [^/]+? ) - (?: npm-\d[^/]*? | virtual | patch ) -[0-9a-f]+ /package ) /""",
+    re.VERBOSE,
+)
+# That folder has a dash for the scope's slash. The scope is taken to end at the first dash, but for these.
+_SCOPE = lazy_regex(
+    r"""\A( @ (?: (?:radix|floating|chakra|material|base|ark)-ui | react-(?:aria|stately|types|spring|three|dnd|pdf)
+    | aws-(?:sdk|amplify|crypto) | sentry-internal | monaco-editor | vue-flow | dnd-kit | ant-design | rc-component
+    | element-plus | zag-js | date-io | remix-run | module-federation | [^-]+ ) ) -""",
+    re.VERBOSE,
+)
 _VERSION = lazy_regex(
     r"""(?: /\.(?:pnpm|bun|deno)/@?[^/@]+@ (?P<at> \d[^/_(+]* )      # .pnpm/@scope+a@1.2.3_react@19.0.0
           | -npm- (?P<dashed> \d[^/]*? ) -[0-9a-f]{10}\b )          # .yarn/cache/a-npm-1.2.3-0a1b2c3d4e-5f6a.zip
@@ -51,10 +62,12 @@ def package_of(source: str) -> Installed | None:
     if "node_modules" not in source:
         return None
     path = _path_of(source)[0]
+    if path.startswith("ignored|"):  # webpack's empty stub, named after the folder that asked for it
+        return None
     if found := _PACKAGE.match(path):
         name = found["name"]
     elif found := _IN_YARN_STORE.match(path):
-        name = found["name"].replace("-", "/", found["name"].startswith("@"))
+        name = _SCOPE.sub(r"\1/", found["name"])
     else:
         return None
     version = _VERSION.search("/" + found["folder"])
