@@ -14,6 +14,7 @@ from artifactcheck.commands.init.domains import hosts_under, own_domains
 from artifactcheck.commands.init.npm_project import NpmProject, relative
 from artifactcheck.commands.init.parents import parents_of
 from artifactcheck.commands.init.starter import LOADS, Starter
+from artifactcheck.commands.init.sveltekit import sveltekit_base
 from artifactcheck.commands.init.waivers import waivers_for
 from artifactcheck.engine.collector import SnapshotCollector
 from artifactcheck.engine.pipeline import run_pipeline
@@ -105,6 +106,8 @@ def _draft(
     """Return a starter with all that is known before the policy has been tried on the build."""
     here, absolute = Path.cwd(), Path(os.path.abspath(dist))
     build = served_build(list_build(dist, inherited), inherited)
+    if inherited.base is None and build.site.base == "/" and (base := sveltekit_base(build.site)):
+        build = served_build(build.files, Options(base=base).applied_to(inherited))
     site = build.site
     if here.is_relative_to(dist.resolve()):
         raise ArtifactCheckError("run init from the project's folder: a policy inside the build would ship with it")

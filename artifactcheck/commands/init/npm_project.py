@@ -1,15 +1,19 @@
 """What the npm package around a build tells `init`."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from artifactcheck.commands.init.docs_sites import DocsSite, docs_site_of
 from artifactcheck.files.contents import as_text
 from artifactcheck.files.walk import up_to_git_root
 from artifactcheck.languages import jsontext
 from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.policy.tables import Source
+from artifactcheck.project.freshness import source_files
 
 _LOCK_FILES = {
     "pnpm-lock.yaml": "pnpm",
@@ -40,6 +44,21 @@ def _manifest(folder: Path) -> dict[str, object]:
     return manifest if isinstance(manifest, dict) else {}
 
 
+def _scripts(folder: Path) -> dict[str, str]:
+    scripts = _manifest(folder).get("scripts")
+    return {name: str(command) for name, command in scripts.items()} if isinstance(scripts, dict) else {}
+
+
+def _matching(docs: DocsSite, dist: Path, start: Path) -> Iterator[str]:
+    """Yield those patterns of a docs site that match a file, relative to `start`."""
+    for pattern in docs.sources:
+        path = relative(docs.folder / pattern.lstrip("!"), start)
+        # A pattern with no slash would match at any depth.
+        path = f"{path}/" if pattern.endswith("/") else path if "/" in path else f"./{path}"
+        if any(source_files(Source(start, path), dist)) or pattern.startswith("!"):
+            yield "!" * pattern.startswith("!") + path
+
+
 def _holds_a_file(path: Path) -> bool:
     return path.is_file() or any(each.is_file() for each in path.rglob("*"))
 
@@ -61,30 +80,37 @@ def _manager(folder: Path) -> str:
 
 class NpmProject(NamedTuple):
     folder: Path
-    manager: str | None  # None if there is no `build` script
+    manager: str | None  # None if no script makes the build
+    script: str = "build"  # the name of that script
+    docs: DocsSite | None = None
 
     @classmethod
     def around(cls, dist: Path) -> "NpmProject":
-        """Return the nearest package above the build that has a `build` script."""
+        """Return the nearest package above the build with a `build` script, or with one that builds its docs site."""
+        docs = docs_site_of(dist)
         for folder in up_to_git_root(dist.parent):
-            scripts = _manifest(folder).get("scripts")
-            if isinstance(scripts, dict) and "build" in scripts:
-                return cls(folder, _manager(folder))
-        return cls(dist.parent, None)
+            for name, command in _scripts(folder).items():
+                if re.search(docs.in_script, command) if docs else name == "build":
+                    return cls(folder, _manager(folder), name, docs)
+        return cls(docs.folder if docs else dist.parent, None, docs=docs)
 
     def build_script(self) -> str:
-        scripts = _manifest(self.folder).get("scripts")
-        return str(scripts.get("build", "")).strip() if isinstance(scripts, dict) else ""
+        return _scripts(self.folder)[self.script].strip() if self.manager else ""
 
     def command(self, start: Path) -> str:
-        if not self.manager:
+        if self.manager:
+            build = f"{self.manager} run {shlex.quote(self.script)}"
+        elif self.docs:
+            build = self.docs.command
+        else:
             return ""
-        build = f"{self.manager} run build"
         return build if self.folder == start else f"cd {shlex.quote(relative(self.folder, start))} && {build}"
 
     def sources(self, dist: Path, start: Path) -> list[str]:
         """Return the patterns for `build.sources`, relative to `start`."""
-        patterns = []
+        patterns = list(_matching(self.docs, dist, start)) if self.docs else []
+        if self.docs and not self.docs.shows_the_app:
+            return patterns
         for name in _SOURCES:
             path = self.folder / name
             if not dist.is_relative_to(path) and _holds_a_file(path):

@@ -11,6 +11,14 @@ from artifactcheck.policy.merging import EXTEND
 from artifactcheck.policy.tables import Policy
 
 LOADS = "third-party-loads"
+_BROWSER = """\
+# For `artifactcheck --browser`, which runs the pages. With no `pages`, it follows the links from the entry page.
+# [browser]
+# pages = ["/", { path = "/settings", expect = "main h1" }]
+# storage-state = "signed-in.json"
+# [browser.responses]
+# "/api/me" = "fixtures/me.json"
+"""
 
 
 @dataclass
@@ -118,6 +126,7 @@ class Starter:
         top = _keys(extends=self.extends, dist=self.dist)
         yield f"# `artifactcheck explain --effective` shows this file merged with those that it extends.\n{top}"
         yield "".join(self._build())
+        yield _BROWSER
         yield from self._loads()
         if self.domains:
             yield self._other_environments()

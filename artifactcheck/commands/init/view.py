@@ -55,11 +55,12 @@ def _quoted(word: str) -> str:
 def _hook(project: NpmProject, manifest: str, check: str) -> Iterator[str]:
     script = project.build_script()
     if re.search(r"\bartifactcheck\b", script):
-        yield f"The build script in {manifest} runs the check already."
+        yield f"The {project.script} script in {manifest} runs the check already."
         return
     if not script:
         yield f"To check every build, end the command that builds it with `&& {check}`."
         return
     yield f'To check every build, change this in the "scripts" of {manifest}:'
-    yield f'  "build": {json.dumps(f"{script} && {check}", ensure_ascii=False)}'
-    yield 'A "postbuild" script is less safe: Yarn 2 and later, pnpm 8 and `--ignore-scripts` skip it in silence.'
+    yield f"  {json.dumps(project.script)}: {json.dumps(f'{script} && {check}', ensure_ascii=False)}"
+    after = json.dumps(f"post{project.script}")
+    yield f"A {after} script is less safe: Yarn 2 and later, pnpm 8 and `--ignore-scripts` skip it in silence."
