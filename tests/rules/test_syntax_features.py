@@ -22,8 +22,20 @@ SAMPLES = {
     "template literal": (["a=`b`", "a=`${b}`"], ["a=/`/"]),
     "let": (["let a", "let{a}=b"], ["let in a", "a.let\nb"]),
     "spread or rest": (["f(...a)", "a={b:[...c]}"], ["a={...b}"]),
-    "destructuring": (["var{a}=b", "const[a]=b"], ["a.var[0]"]),
-    "default parameter": (["function f(a,b=1){}"], ["a.function(b=1)", "function f(a){b=1}"]),
+    "destructuring": (
+        [
+            *("var{a}=b", "const[a]=b", "var c=1,{a}=b", "[a,b]=c", "({a}=b)", "if(a)[b]=c", "for(var{a}of b);"),
+            *("function f({a}){}", "function f(a,[b])\n{}", "({a})=>a", "a={b([c]){}}", "try{}catch({a}){}"),
+        ],
+        [
+            *("a.var[0]", "a[0]=b", "f(a)[0]=b", "a={}==b", "f({a:1})\n{}", "if([a]){}", "function f(a={}){}"),
+            *("class A extends f({}){}", "class A{[a]=1}", "a?.[0]", "for(a[0]in b);", "a=[b]in c"),
+        ],
+    ),
+    "default parameter": (
+        ["function f(a,b=1){}", "(a=1)=>a", "a={b(c=1){}}", "function*f({a}={}){}"],
+        ["a.function(b=1)", "function f(a){b=1}", "while(a=b){}", "for(a=0;;){}", "f(a=1)\n{}", "function f({a=1}){}"],
+    ),
     "for...of": (["for(var a of b);", "for(a of b);"], ["for(var of in b);", "for(var of=0;;);"]),
     "generator": (["function*f(){}"], ["a.function*2"]),
     "binary or octal literal": (["a=0b1", "a=0o7"], ["a=0x0b1", "$0b1"]),
@@ -66,8 +78,25 @@ SAMPLES = {
     "private member test": (["class A{#a;m(){#a in b}}"], ["class A{#a;m(){this.#a in b}}"]),
     "static block": (["class A{static{}}", "class A{static/**/\n{}}"], ["a.static\n{}", "class A{static(){}}"]),
     "top-level await": (
-        ["await a", "if(a){await b}", "f(async()=>1,await a)", "export{};await(a)", "export{};for await(a of b){}"],
-        ["async()=>a&&\nawait b", "a={async b(){await c}}", "await(a)", "export{};a={await(){}}", "a.await\nb"],
+        [
+            "await a",
+            "await !a",
+            "await~a",
+            "export{};await-a",
+            "if(a){await b}",
+            "f(async()=>1,await a)",
+            "export{};await(a)",
+            "export{};for await(a of b){}",
+        ],
+        [
+            "async()=>a&&\nawait b",
+            "a={async b(){await c}}",
+            "await(a)",
+            "export{};a={await(){}}",
+            "a.await\nb",
+            "await!=a",
+            "await-a",
+        ],
     ),
     "string as an import or export name": (["export{a as'b'}", "import{'a'as b}from'a'"], ["import{a}from'a'"]),
     "hashbang": (["#!/bin/a\nb"], ["//#!/bin/a"]),
@@ -114,7 +143,7 @@ class ModernPrograms(Programs):
     LEAVES = (
         "( P ?? P )", "a ?. b", "( a ?.5 : P )", "( a ||= P )", "( a ** P )", "1n", "{ ... P }", "async ( P )",
         "( async~a~=> ( await~a ) )", "( async~( )=> B )", "{ async~m ( ) B }", "{ class : P , static : P }",
-        "a . class",
+        "a . class", "( [ a , b ] = P )", "( { a } = P )", "( a [ P ] = P )", "( ( [ a ] )=> B )", "( ( a = P )=> B )",
     )  # fmt: skip
 
     def leaf(self, depth):
@@ -146,6 +175,8 @@ IN_A_TREE = {
     "class field": lambda node: is_field(node, static=False),
     "static class field": lambda node: is_field(node, static=True),
     "private member": lambda node: node.type == "PrivateIdentifier",
+    "destructuring": lambda node: node.type in ("ObjectPattern", "ArrayPattern"),
+    "default parameter": lambda node: any(each.type == "AssignmentPattern" for each in node.params or ()),
     "static block": lambda node: node.type == "StaticBlock",
 }
 

@@ -56,8 +56,8 @@ class Syntax(Rule[Scripts]):
     Covered: `?.`, `??`, `??=`, `||=`, `&&=`, `**`, class fields, private members, static blocks, top-level `await`,
     `using`, async functions and generators, spread and rest, `catch {`, BigInt literals, numeric separators, trailing
     commas in calls, hashbangs, the forms of `import` and `export`, and in regex literals lookbehind, named groups,
-    `\\p{...}`, modifiers and flags. Of ES2015: arrows, classes, templates, `let`, and the common forms of generators,
-    `for...of`, destructuring and default parameters.
+    `\\p{...}`, modifiers and flags. Of ES2015: arrows, classes, templates, `let`, destructuring, default parameters,
+    and the common forms of generators and `for...of`.
 
     Not covered: functions that a browser lacks, such as `Array.prototype.at`; code in a string, such as
     `new RegExp("(?<=a)")`, `eval`, `srcdoc` and a `data:` URL; CSS and WebAssembly; shorthand and computed properties,

@@ -93,6 +93,14 @@ def spread(in_object: bool) -> Confirm:
     return confirm
 
 
+def destructuring(source: Source, hint: Span) -> Span | None:
+    return hint if hint[0] in source.bindings.patterns else None
+
+
+def default_parameter(source: Source, hint: Span) -> Span | None:
+    return hint if hint[0] in source.bindings.defaults else None
+
+
 def a_class(source: Source, hint: Span) -> Span | None:
     return hint if source.masked.class_body(hint[0]) else None
 
@@ -148,9 +156,9 @@ def import_assertion(source: Source, hint: Span) -> Span | None:
     return _ASSERT(source, hint) if source.script.code_before(hint[0]).endswith((b'"', b"'")) else None
 
 
-_AWAIT_OF_A_WORD = keyword(rb"""await<end> [\ \t]*+ (?!<operator>) [\w$"{\x80-\xff]""")  # await a
+_AWAIT_OF_A_WORD = keyword(rb"""await<end> [\ \t]*+ (?!<operator>|!=) [\w$"{!~\x80-\xff]""")  # await a
 
-_AWAIT_OR_NAME = keyword(rb"await \s*+ (?=[(\[`])")  # in a classic script, `await(a)` calls a function
+_AWAIT_OR_NAME = keyword(rb"await \s*+ (?=[(\[`+-])")  # in a classic script, `await(a)` calls a function
 
 
 def top_level_await(source: Source, hint: Span) -> Span | None:

@@ -33,10 +33,8 @@ FEATURES = (
     Feature("let", "statements.let", r"\blet[\s{\[]",
             keyword(rb"let [\ \t]*+ [{\[] | let [\ \t]++ (?!<operator>) <name>")),  # let {a}, let a
     Feature("spread or rest", "operators.spread", r"\.\.\.", confirm.spread(in_object=False)),
-    Feature("destructuring", "operators.destructuring", r"\b(?:var|let|const)\s*[{\[/]",
-            keyword(rb"(?:var|const) \s*+ [{\[] | let [\ \t]*+ [{\[]")),  # var {a}, let [a]
-    Feature("default parameter", "functions.default_parameters", r"\bfunction\b[\w$\s]*\([\w$,\s]*=",
-            keyword(rb"function<end> [^(]*+ \( [^=]*+ =")),  # function f(a=1)
+    Feature("destructuring", "operators.destructuring", r"[{\[]", confirm.destructuring),
+    Feature("default parameter", "functions.default_parameters", "=", confirm.default_parameter),
     Feature("for...of", "statements.for_of", r"\bfor\s*[(/]",
             keyword(rb"""for \s*+ \( \s*+ (?:(?:var|let|const)\s++)?      # for (var a of
                         (?!(?:var|let|const)<end>) <name> \s++ of<end>   # but not: for (var of in

@@ -11,6 +11,7 @@ from artifactcheck.languages.js.script import Script
 from artifactcheck.languages.search import Search, Searches
 from artifactcheck.model.links import Span
 from artifactcheck.model.regexes import lazy_regex
+from artifactcheck.rules.syntax.bindings import Bindings, bindings_in
 from artifactcheck.rules.syntax.masked_source import KEYWORD_START, NAME, WORD_END, MaskedSource
 
 MOST_REGEXES = 10  # of one feature in one script
@@ -40,6 +41,10 @@ class Source:
     @cached_property
     def masked(self) -> MaskedSource:
         return MaskedSource(self.script)
+
+    @cached_property
+    def bindings(self) -> Bindings:
+        return bindings_in(self.masked)
 
     @cached_property
     def is_module(self) -> bool:
