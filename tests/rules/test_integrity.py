@@ -64,3 +64,46 @@ def test_sound_files_pass(project, files):
 @pytest.mark.parametrize("name", ["a.js", "a.json"])
 def test_an_error_page_may_start_with_a_comment(project, name):
     assert subjects(project.rule("integrity", "", {name: "<!-- proxy -->\n<!DOCTYPE html><p>404"})) == [name]
+
+
+WASM = b"\0asm\1\0\0\0" + b"\1\4\1\x60\0\0" + b"\3\2\1\0" + b"\x0a\4\1\2\0\x0b" + b"\0\x82\1\1a" + bytes(128)
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"index.html": "", "a.js": CODE}, "is empty"),
+        ({"index.html": "\ufeff\r\n"}, "is empty"),
+        ({"b.html": PAGE + '<script type="module" src="/assets/ind'}, "inside a tag"),
+        ({"b.html": PAGE + "<div></di"}, "inside a tag"),
+        ({"b.html": PAGE + "<script>start({a:"}, "never closed"),
+        ({"a.js": bytes(4096)}, "zero bytes"),
+        ({"a.js": CODE + bytes(4096)}, "zero bytes"),
+        ({"a.css": bytes(100)}, "zero bytes"),
+        ({"a.wasm": bytes(100)}, "zero bytes"),
+        *(({"a.wasm": WASM[:size]}, "cut short") for size in (3, 9, 18, 21, 26, len(WASM) - 1)),
+        *(
+            ({"b.html": f"<script type=module src={name}></script>", name: "a(<A/>)"}, "never compiled")
+            for name in ("a.jsx", "a.tsx", "A.vue")
+        ),
+        ({"a.js": 'import"./A.vue"', "A.vue": "<template></template>"}, "never compiled"),
+    ],
+)
+def test_a_file_that_was_not_built_to_its_end_fails(project, files, words):
+    [finding] = project.rule("integrity", files=files).findings
+    assert words in finding.message
+
+
+def test_files_that_only_look_unfinished_pass(project):
+    files = {
+        "uploads/index.html": "",
+        "blank.html": "",
+        "a.html": PAGE + "<p>1 < 2 <!-- <a",
+        "b.html": PAGE + "</body></html",
+        "c.html": PAGE + "<script type=text/babel src=a.jsx></script><a href=a.jsx>source</a>",
+        "a.jsx": "a(<A/>)",
+        "a.js": b"a()//" + bytes(20),
+        "a.wasm": WASM,
+        "stored-compressed.wasm": gzip.compress(WASM),
+    }
+    assert project.rule("integrity", files=files).findings == ()

@@ -6,7 +6,7 @@ from artifactcheck.languages.document import Document
 from artifactcheck.model import limits
 from artifactcheck.model.hashes import is_hashed
 from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Problem, Rule, Unchecked
-from artifactcheck.rules.integrity import any_file, conflicts, hashes, images, pages, precache, scripts, sheets
+from artifactcheck.rules.integrity import any_file, conflicts, hashes, images, pages, precache, scripts, sheets, wasm
 from artifactcheck.site.build_site import BuildSite
 
 _NOT_LOADED = "that looks broken, but that nothing is seen to load"
@@ -25,11 +25,13 @@ class Integrity(Rule[FileFacts | None]):
 
     - **Any file** is no Git LFS pointer. A `.gz` or `.br` beside a file unpacks to that file.
     - **Fonts, images and wasm** are not empty. Neither they nor scripts, styles and JSON are an HTML error page or a
-      storage service's XML error. No image was copied as text.
+      storage service's XML error. No image was copied as text, and no wasm is cut short.
+    - **No text or wasm** has the zero bytes that an interrupted write leaves.
     - **Scripts** are not cut short: none ends inside a bracket, a string, a comment or a statement. A cut
       that leaves the usual end of a bundle, such as `})();`, is not seen. None is uncompiled TypeScript, as a file
-      or as a `data:` URL.
-    - **Pages** run no `import`, `export` or `import.meta` as a classic script; a top-level `await` is not seen. A
+      or as a `data:` URL, and no `.jsx`, `.tsx`, `.vue` or `.svelte` file is loaded as one.
+    - **Pages** do not end inside a tag or a script, and the entry page is not empty.
+      They run no `import`, `export` or `import.meta` as a classic script; a top-level `await` is not seen. A
       page with no content of its own has a script that is not empty, if it has any. A hash in `integrity=` or in an
       import map matches the shipped file, by the strongest algorithm that it lists.
     - **Style sheets** hold no uncompiled `@tailwind`, `@apply`, `@theme` or `@import "tailwindcss"`, and nothing that
@@ -55,6 +57,8 @@ class Integrity(Rule[FileFacts | None]):
             yield problem
         elif document.type == "image":
             yield from images.copied_as_text(document)
+        elif document.type == "wasm":
+            yield from wasm.cut_short(document)
         elif not _has_text(document, build.site):
             return
         elif conflict := conflicts.first_in(document):
@@ -65,6 +69,7 @@ class Integrity(Rule[FileFacts | None]):
             if document.type in ("js", "html"):
                 yield from scripts.uncompiled(document, build.site)
             if document.type == "html":
+                yield from pages.cut_short(document, build.site)
                 yield from hashes.outdated_in_page(document, build.site)
                 yield from pages.modules_run_inline(document)
                 yield from sheets.faults_in(document, build.site)

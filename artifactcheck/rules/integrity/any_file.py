@@ -24,6 +24,8 @@ _STORAGE_ERROR = lazy_regex(_BOM + rb"\s*+" + _XML_DECLARATION + _ERROR_WITH_COD
 _ASSETS = ("font", "image", "svg", "wasm")
 _TEXTS = ("js", "css", "json", "svg")
 _FETCH_AGAIN = "a download saved an error page: fetch it again"
+BUILD_AGAIN = "build it again, and look for a full disk, or a copy that began before the build had ended"
+_ZEROS = bytes(16)
 
 
 def original_of(document: Document, site: BuildSite) -> str | None:
@@ -45,6 +47,8 @@ def wrong_content(document: Document, site: BuildSite) -> Problem | None:
             return None
         advice = "compress as the last step of the build: servers send this copy in place of the file"
         return Problem(unhashed(path), f"{path} does not unpack to {plain}", advice)
+    if _is_unwritten(document):
+        return Problem(unhashed(path), f"{path} holds zero bytes in place of its content", BUILD_AGAIN)
     if document.type not in (*_ASSETS, *_TEXTS):
         return None
     is_text = document.type in _TEXTS and document.size <= limits.TEXT_BYTES
@@ -57,6 +61,16 @@ def wrong_content(document: Document, site: BuildSite) -> Problem | None:
         message = f"{path} is a storage service's error, {error['code'].decode()}, not the file"
         return Problem(unhashed(path), message, _FETCH_AGAIN)
     return None
+
+
+def _is_unwritten(document: Document) -> bool:
+    """True if a text starts or ends with zeros, or wasm starts so. An interrupted write leaves them."""
+    if document.type not in (*_TEXTS, "html", "wasm"):
+        return False
+    is_text = document.type != "wasm" and document.size <= limits.TEXT_BYTES
+    if is_text and document.text.endswith(_ZEROS) and not document.in_comment(len(document.text) - 1):
+        return True
+    return document.head().startswith(_ZEROS)
 
 
 def _unpacks_to(copy: Document, original: Document) -> bool:

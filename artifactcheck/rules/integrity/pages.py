@@ -1,4 +1,4 @@
-"""Finds pages that run a module as a classic script, or whose only scripts are empty."""
+"""Finds pages that are empty or cut short, run a module as a classic script, or have only empty scripts."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -11,11 +11,13 @@ from artifactcheck.languages.js.module_syntax import first_module_syntax
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.rules._base import Diagnostics, Problem, Unchecked
+from artifactcheck.rules.integrity.any_file import BUILD_AGAIN
 from artifactcheck.rules.integrity.scripts import Shape
 from artifactcheck.site.build_site import BuildSite
 
 _CONTENT_TAGS = rb"h[1-6]|p|a|li|article|table|form"
 _CONTENT_OR_NOSCRIPT = lazy_regex(rb"(?i)<(?P<name>%s|/?noscript)[\s>]" % _CONTENT_TAGS)  # <h1>, </noscript>
+_OPEN_TAG = lazy_regex(rb"(?i)<(?!/(?:body|html)\b)/?[a-z]")  # a last `</html` with no `>` loses nothing
 _AS_A_MODULE = 'load it with `<script type="module">`, or build it in a classic format such as `iife`'
 
 
@@ -65,6 +67,24 @@ def scripts_of(document: Document, site: BuildSite) -> Scripts:
         elif not has_others:
             has_others = bool(url) or (script.inline is not None and not script.inline.script.is_blank())
     return Scripts(files, classic, has_others)
+
+
+def cut_short(document: Document, site: BuildSite) -> Iterator[Problem]:
+    """Report a page that ends inside a tag or a script, and an empty entry page. Other pages may be blank."""
+    path, text = document.path, document.text
+    if not text.strip():
+        if path == site.files.entry and path.rpartition("/")[2].lower().startswith("index."):
+            yield Problem(unhashed(path), f"{path} is empty, so visitors get a blank page", BUILD_AGAIN)
+        return
+    last = document.part_at(len(text) - 1)
+    tag = _OPEN_TAG.search(text, text.rfind(b">") + 1)
+    if last and last.language != "css":
+        message = f"{path} ends inside a <script> that is never closed, so that script does not run"
+        yield Problem(
+            unhashed(path), message, f"close it with </script>, or {BUILD_AGAIN}", (last.start, last.start + 1)
+        )
+    elif tag and not last and not document.in_comment(tag.start()):
+        yield Problem(unhashed(path), f"{path} is cut short: it ends inside a tag", BUILD_AGAIN, tag.span())
 
 
 def modules_run_inline(document: Document) -> Iterator[Problem]:

@@ -1,4 +1,4 @@
-"""What a script shows by itself: that it is cut short, empty, a module or uncompiled TypeScript."""
+"""What a script shows by itself: that it is cut short, empty, a module or an uncompiled source."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,11 +14,15 @@ from artifactcheck.model.links import CODE
 from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.rules._base import Problem
 from artifactcheck.rules.integrity import conflicts
+from artifactcheck.rules.integrity.any_file import BUILD_AGAIN
 from artifactcheck.site.build_site import BuildSite
 
 _SHOWN = 30  # bytes of the end
 
 _TYPESCRIPT = lazy_regex(r"(?i)(?<!\.d)\.[cm]?tsx?\Z")  # a.ts, a.mts, a.tsx, but not a.d.ts
+_COMPONENT = lazy_regex(r"(?i)\.(?:[jt]sx|vue|svelte)\Z")
+_MAY_BE_SOURCE = lazy_regex(r"(?i)\.(?:[cm]?ts|jsx|vue|svelte)")
+_SHIP_THE_OUTPUT = "ship the folder that the bundler wrote, not its sources"
 _TYPESCRIPT_TYPES = ("video/mp2t", "video/vnd.dlna.mpeg-tts", "text/typescript", "application/typescript")
 _COMPILE_IT = (
     "write `new Worker(new URL('./w.ts', import.meta.url))` as one expression, so that the bundler compiles it"
@@ -50,20 +54,24 @@ def cut_short(document: Document) -> Iterator[Problem]:
     end = len(document.text.rstrip())
     start = max(0, end - _SHOWN, document.text.rfind(b"\n", 0, end) + 1)
     message = f"{document.path} is cut short: it ends {how}, so none of it runs"
-    advice = "build it again, and look for a full disk, or a copy that began before the build had ended"
-    yield Problem(unhashed(document.path), message, advice, (start, end))
+    yield Problem(unhashed(document.path), message, BUILD_AGAIN, (start, end))
 
 
 def uncompiled(document: Document, site: BuildSite) -> Iterator[Problem]:
-    """Report TypeScript that is loaded as it stands. A `.ts` with binary content is a video, and passes."""
+    """Report a source file that is loaded as it stands. A `.ts` with binary content is a video, and passes."""
     for inlined in data_urls(document):
         if inlined.media_type in _TYPESCRIPT_TYPES and inlined.content and b"\0" not in inlined.content:
             message = "uncompiled TypeScript is inlined as a data: URL"
             yield Problem(unhashed(document.path), message, _COMPILE_IT, (inlined.start, inlined.end))
     for link in links_in(document):
         may_be_code = link.destination in CODE or (link.destination == "unknown" and link.against == "file")
-        if not may_be_code or not link.url or "ts" not in link.url.lower():
+        if not may_be_code or not link.url or not _MAY_BE_SOURCE.search(link.url):
             continue
         path = resolve(document, link, site).path
-        if _TYPESCRIPT.search(path) and path in site.files.sizes and b"\0" not in site.open(path).head():
+        if path not in site.files.sizes:
+            continue
+        if link.destination == "script" and _COMPONENT.search(path):
+            message = f"{path} is loaded as a script, but is a source file that was never compiled"
+            yield Problem(unhashed(path), message, _SHIP_THE_OUTPUT, link.evidence)
+        elif _TYPESCRIPT.search(path) and b"\0" not in site.open(path).head():
             yield Problem(unhashed(path), f"{path} is uncompiled TypeScript", _COMPILE_IT, link.evidence)
