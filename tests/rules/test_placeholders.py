@@ -77,3 +77,32 @@ def test_a_folder_may_be_named_undefined(project):
 def test_the_remedy_names_the_variable(project):
     (finding,) = project.rule("placeholders", "", {"p.html": "\n<title>%VITE_TITLE%</title>"}).findings
     assert (finding.line, finding.column, finding.help.split()[:2]) == (2, 8, ["set", "VITE_TITLE"])
+
+
+@pytest.mark.parametrize(
+    "base",
+    [
+        "/undefined/",
+        "/shop/null/",
+        "null/",
+        "https://static.example.com/undefined/",
+        "/Program Files/Git/shop/",
+        "C:/Program%20Files/Git/",
+        "/Users/a/AppData/Local/Programs/Git/shop/",
+    ],
+)
+def test_a_base_that_no_one_meant_is_told_once_for_a_file(project, base):
+    files = {
+        "index.html": f'<script src="{base}a.js?v=1"></script><img src="{base}img/a.png">',
+        "b.html": f'<base href="{base}">',
+        "a.css": f'a{{background:url("{base}img/a.png")}}',
+        "a.js": "",
+        "img/a.png": "",
+    }
+    assert subjects(project.rule("placeholders", files=files)) == [base.replace("%20", " ")] * 3
+
+
+def test_a_path_that_only_looks_like_such_a_base_passes(project):
+    page = '<img src="/null/a.png"><img src="https://example.com/undefined/b.png"><a href="/js/undefined/">a</a>'
+    assert project.rule("placeholders", files={"index.html": page, "a.png": ""}, base="/null/").ok
+    assert project.rule("placeholders", files={"index.html": page, "null/a.png": ""}).ok

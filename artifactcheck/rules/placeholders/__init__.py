@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from artifactcheck.languages.document import Document
 from artifactcheck.rules._base import Build, Diagnostics, Problem, Rule, Unchecked
 from artifactcheck.rules._options import Globs, files_option
+from artifactcheck.rules.placeholders.bases import wrong_bases
 from artifactcheck.rules.placeholders.unfilled import NO_VALUE, PRERENDER_ORIGIN, Unfilled, unfilled_in
 from artifactcheck.rules.placeholders.unset_reads import unset_reads
 from artifactcheck.site.build_site import BuildSite
@@ -19,12 +20,15 @@ class Placeholders(Rule[None]):
       they count where they start a URL.
     - No URL starts with `undefined/` or has the host `undefined`, also where a bundler wrote `void 0 + "/cart"` or
       `{}.VITE_API + "/cart"`. A build with a folder named `undefined` may refer to it.
+    - No page or sheet asks for the build's files under a base path that holds `undefined` or `null`, or one that Git
+      Bash turned into a Windows path, such as `/Program Files/Git/app/`.
 
     Comments and code samples are passed over. Where a page shows a name in a code sample, only the URLs of its tags
     count for that name. A script in a page that tests whether a variable was filled in gets a note. What a server
     fills in, such as `{{ base }}` or `__API_URL__`, is no finding; if yours fills in one of the names above, waive it.
 
-    Subject: the placeholder, the URL that starts with `undefined/`, or the variable where the code still names it.
+    Subject: the placeholder, the URL that starts with `undefined/`, the base path, or the variable where the code
+    still names it.
 
     ```toml
     [rules.filled-in]
@@ -40,6 +44,8 @@ class Placeholders(Rule[None]):
                 yield Unchecked("unfilled variable", "that the page's script seems to test for", found.span)
             else:
                 yield _problem(found)
+        if document.type in ("html", "css"):
+            yield from wrong_bases(document, build.site)
         if document.type != "js":
             return
         for name, span in unset_reads(document):
