@@ -50,6 +50,10 @@ def check(project, policy, markup, code=""):
         (SELF, MODULE, 'new Worker(new URL("data:text/javascript,a()",import.meta.url))', "data:"),
         (SELF, MODULE, 'const a=await fetch("https://api.example.com/a")', "https://api.example.com"),
         ("script-src 'self'; child-src 'none'", MODULE, 'f(()=>new Worker("/b.js"))', "'self'"),
+        ("script-src 'self'; connect-src 'none'", MODULE, 'import a from"/b.js"with{type:"json"}', "'self'"),
+        ("script-src 'self'; style-src 'none'", MODULE, "f(()=>import('/a.css', {with: {type: 'css'}}))", "'self'"),
+        (SELF, MODULE, "const{instance:a}=await WebAssembly.instantiate(b)", "'wasm-unsafe-eval'"),
+        ("script-src 'unsafe-inline'", "<script>new WebAssembly.Module(a)</script>", "", "'wasm-unsafe-eval'"),
         (SELF, SHEET, "@layer a{html,p{background:url(data:image/png,a)}}", "data:"),
         (SELF, SHEET, FACE + ':root { font-family: "My Face", serif }', "data:"),
         (SELF, SHEET, FACE + "body{font:1rem/2 My Face,serif}", "data:"),
@@ -194,3 +198,39 @@ def test_pages_that_differ_only_in_their_hashes_share_one_walk(project, monkeypa
     files |= {f"{n}.js": f'import"/{n + 1}.js"' for n in range(30)} | {"30.js": 'import"https://example.com/a.js"'}
     assert subjects(project.rule("csp", files=files)) == ["script example.com/a.js"]
     assert len(visits) == 31
+
+
+@pytest.mark.parametrize(
+    ("policy", "code", "expected"),
+    [
+        ("script-src 'self' 'wasm-unsafe-eval'", "WebAssembly.compile(a)", "quiet"),
+        ("script-src 'self' 'unsafe-eval'", "WebAssembly.compile(a)", "quiet"),
+        ("script-src-elem 'self'", "WebAssembly.compile(a)", "quiet"),
+        (SELF, "WebAssembly.validate(a);b='WebAssembly.compile(a)'", "quiet"),
+        (SELF, "try{new WebAssembly.Module(a)}catch{}", "note"),
+        (SELF, "a&&WebAssembly.compile(a)", "note"),
+        (SELF, "f=()=>WebAssembly.instantiate(g('codec.wasm'))", "warning"),
+        ("script-src 'self'; connect-src https://a.test", 'import a from"https://a.test/a"with{type:"json"}', "quiet"),
+    ],
+)
+def test_wasm_and_typed_imports_that_are_not_surely_blocked(project, policy, code, expected):
+    project.build({"codec.wasm": ""})
+    report = check(project, policy, MODULE, code)
+    assert ([each.severity for each in report.findings] or [verdict(report)]) == [expected]
+
+
+def test_a_keyword_without_its_quotes_is_told_once_wherever_the_policy_is(project):
+    files = {
+        "index.html": meta("script-src self \u2018unsafe-eval\u2019 self.example.com; object-src none; report-to none"),
+        "b.html": "",
+        "_headers": "/*\n  Content-Security-Policy: style-src 'self' nonce-abc",
+    }
+    report = project.rule("csp", "header = 'img-src \"self\"'", files)
+    assert {(each.subject, each.path, each.severity) for each in report.findings} == {
+        ("script-src self", "index.html", "error"),
+        ("script-src unsafe-eval", "index.html", "error"),
+        ("object-src none", "index.html", "warning"),
+        ("style-src nonce-abc", "_headers", "error"),
+        ("img-src self", None, "error"),
+    }
+    assert len(report.findings) == 5

@@ -25,7 +25,7 @@ SOURCES = (
     "'self' 'self' 'self' 'SELF' 'none' * https: http: data: 'unsafe-inline' 'unsafe-inline' 'unsafe-hashes' self"
     " 'strict-dynamic' 'nonce-abc' 'nonce-abc' 'nonce-xyz' assets.other.test *.other.test other.test site.test"
     " http://assets.other.test https://assets.other.test:8443 assets.other.test:* assets.other.test/lib/"
-    " assets.other.test/lib https://unpkg.com"
+    " assets.other.test/lib https://unpkg.com 'wasm-unsafe-eval' 'unsafe-eval'"
 ).split()
 
 
@@ -65,6 +65,9 @@ def items_for(rng):
         Item("<iframe srcdoc='<script>top.NAME=1</script>'></iframe>", has_run, hashed="top.NAME=1"),
         Item(module, files={"NAME.js": f'import "{url}.js"', **last}),
         Item(module, files={"NAME.js": f'import("{url}.js")', **last}),
+        Item(module, files={"NAME.js": f'import"{url}.json"with{{type:"json"}}', "NAME-last.json": "1"}),
+        Item(module, files={"NAME.js": f'import("{url}.css",{{with:{{type:"css"}}}})', **last}),
+        Item(module, has_run, {"NAME.js": f"new WebAssembly.Module(new Uint8Array([0,97,115,109,1,0,0,0]));{ran}"}),
         Item(module, files={"NAME.js": f'fetch("{OTHER}/lib/NAME-last")'}),
         Item(module, files={"NAME.js": 'new Worker("/NAME-last.js")', "NAME-last.js": ""}),
         Item(f'<script{nonce}>import("{url}.js")</script>', files=last, hashed=f'import("{url}.js")'),

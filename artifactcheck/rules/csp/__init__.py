@@ -8,6 +8,7 @@ from artifactcheck.languages.document import Document
 from artifactcheck.languages.topics import remote_topic
 from artifactcheck.languages.urls import address_of
 from artifactcheck.model.hashes import unhashed
+from artifactcheck.model.links import Span
 from artifactcheck.model.observations import Observation, Violation
 from artifactcheck.model.report import Finding
 from artifactcheck.model.wording import counted
@@ -16,10 +17,11 @@ from artifactcheck.rules._options import Globs, files_option
 from artifactcheck.rules.csp.inline import Meta, metas_in
 from artifactcheck.rules.csp.loads import Blocked, Entry, FileLoads, file_loads_of
 from artifactcheck.rules.csp.page import PageJudge
-from artifactcheck.rules.csp.policies import HEADER_NAME, policies_in
-from artifactcheck.rules.csp.refusals import DIRECTIVES, Inline, hash_of, sent_with
+from artifactcheck.rules.csp.policies import HEADER_NAME, Policy, policies_in
+from artifactcheck.rules.csp.refusals import DIRECTIVES, WASM, Inline, hash_of, sent_with
 from artifactcheck.rules.csp.remedies import ignores_hosts, remedy, source_to_add
 from artifactcheck.rules.csp.walk import Walk
+from artifactcheck.rules.csp.wasm import LIKELY
 from artifactcheck.site.build_site import BuildSite
 
 _NOUNS = {
@@ -51,6 +53,7 @@ class FileFacts(NamedTuple):
     is_governed: bool = False
     blocked: tuple[Blocked, ...] = ()
     entries: tuple[Entry, ...] = ()
+    sent: frozenset[Policy] = frozenset()  # in headers
 
 
 class Csp(Rule[FileFacts]):
@@ -60,6 +63,8 @@ class Csp(Rule[FileFacts]):
     `header`. With none, the rule fails, unless it is `optional`. It judges each page's tags, its inline scripts,
     styles, handlers and `javascript:` URLs, and all that [the load graph](load-graph.md) leads to, by CSP level 3:
     fallbacks, hashes, nonces and `'strict-dynamic'`. A worker has the policy that `_headers` sends with its own file.
+    A JSON import is held to `connect-src`, a CSS import to `style-src`, and compiling WebAssembly needs
+    `'wasm-unsafe-eval'`. A keyword without its single quotes, as in `script-src self`, is an error.
     `files` selects the pages, and the files whose loads count.
 
     Only what is surely blocked is an error, and the finding gives the source or hash to add. The rest is counted in a
@@ -68,6 +73,8 @@ class Csp(Rule[FileFacts]):
     - A `url()` in a CSS rule that may not be used. The background and the font of `html`, `body` or `:root` surely
       are, unless the font is named through `var()`.
     - A script's request to another host, unless it is a static import or a call at the top of the script.
+    - A call that compiles WebAssembly, unless it is at the top of the script. It is a warning if the script names a
+      `.wasm` file that ships.
     - An icon, a preload, one source of several, and what stands in a `<template>` or a `<noscript>`.
     - A local file under a host source, since a build does not know its origin. Likewise an absolute URL under `'self'`,
       if it is on the host of the canonical link or, on a page with none, names a file of the build.
@@ -76,7 +83,8 @@ class Csp(Rule[FileFacts]):
     It does not see `eval`, elements that code creates, `sandbox`, `form-action` or Trusted Types. A report-only policy
     blocks nothing. A nonce in `header` stands for any that a tag has.
 
-    Subject: what is blocked, with its file, URL or hash, as in `script assets/index-[hash].js`.
+    Subject: what is blocked, with its file, URL or hash, as in `script assets/index-[hash].js`; or a directive
+    and its keyword without quotes.
 
     ```toml
     [rules.fits-our-csp]
@@ -106,11 +114,18 @@ class Csp(Rule[FileFacts]):
             return FileFacts(metas=metas)
         judge = PageJudge(document, build.site, sent)
         loads = file_loads_of(document, build.site) if any(entry.span for entry in judge.entries) else None
-        return FileFacts(loads, metas, True, tuple(judge.blocked), tuple(judge.entries))
+        return FileFacts(
+            loads, metas, True, tuple(judge.blocked), tuple(judge.entries), frozenset().union(*sent.variants)
+        )
 
     def conclude(self, facts: Mapping[str, FileFacts], build: Build) -> Conclusions:
         for path, file in facts.items():
             yield from _unread_metas(path, file.metas)
+            for meta in file.metas:
+                yield from _unquoted_keywords(meta.policies if meta.is_in_head else (), path, meta.span)
+        sent = {policy for file in facts.values() for policy in file.sent}
+        yield from _unquoted_keywords((each for each in sent if each.delivery == "_headers"), "_headers")
+        yield from _unquoted_keywords(each for each in sent if each.delivery == "header")
         pages = [file for file in facts.values() if file.is_governed]
         if not pages:
             if not self.optional:
@@ -127,7 +142,8 @@ class Csp(Rule[FileFacts]):
         blocked += walk.blocked_after(entry for page in pages for entry in page.entries)
         for each in _once_each(blocked):
             if each.path in facts or type_of(each.path) == "json":  # a web manifest counts with its page
-                yield _note(each, build.site) if each.unchecked_reason else _problem(each, build.site)
+                is_unsure = each.unchecked_reason not in ("", LIKELY)
+                yield _note(each, build.site) if is_unsure else _problem(each, build.site)
         for path, span in walk.run_time_urls:
             yield Unchecked("URL", "built at run time", span, path)
         yield Summary(f"{counted(len(pages), 'page')} with a policy")
@@ -135,6 +151,8 @@ class Csp(Rule[FileFacts]):
     def has_reported(self, observation: Observation, findings: Sequence[Finding], build: Build) -> bool:
         if not isinstance(observation, Violation):
             return False
+        if observation.url == "wasm-eval":
+            return any(each.subject.startswith(WASM) and each.severity == "error" for each in findings)
         if observation.url == "inline":
             place = observation.place
             return any(place and (each.path, each.line) == (place.path, place.line) for each in findings)
@@ -166,13 +184,21 @@ def _unread_metas(path: str, metas: tuple[Meta, ...]) -> Diagnostics:
             yield Unchecked("<meta> tag", "with a policy that a server fills in", meta.span, path)
 
 
+def _unquoted_keywords(policies: Iterable[Policy], path: str | None = None, span: Span | None = None) -> Diagnostics:
+    """Report each keyword that lacks its quotes. A bare `none` still blocks all, so it is only a warning."""
+    directives = ((policy.delivery, directive) for policy in policies for directive in policy.directives)
+    for delivery, name, word in sorted({(by, each.name, word) for by, each in directives for word in each.unquoted}):
+        message = f"`{name}` in {_POLICY_SOURCES[delivery]} has {word} without single quotes, so it is no keyword"
+        yield Problem(f"{name} {word}", message, f"write '{word}'", span, path, is_warning=word.lower() == "none")
+
+
 def _noun(blocked: Blocked) -> str:
     what = blocked.what
     return what.kind if isinstance(what, Inline) else _NOUNS.get(what.destination, what.destination)
 
 
 def _note(blocked: Blocked, site: BuildSite) -> Unchecked:
-    has_source = not isinstance(blocked.what, Inline) and not ignores_hosts(blocked)
+    has_source = blocked.what.kind == WASM if isinstance(blocked.what, Inline) else not ignores_hosts(blocked)
     lack = f" for lack of {source_to_add(blocked, site)}" if has_source else ""
     which = f"that `{blocked.refusal.directive.name}` may block{lack} ({blocked.unchecked_reason})"
     return Unchecked(_noun(blocked), which, blocked.span, blocked.path)
@@ -192,7 +218,15 @@ def _problem(blocked: Blocked, site: BuildSite) -> Problem:
     subject, phrase = _subject_and_phrase(blocked)
     directive, source = blocked.refusal.directive.name, source_to_add(blocked, site)
     message = f"`{directive}` in {_POLICY_SOURCES[blocked.refusal.delivery]} blocks {phrase}: it lacks {source}"
-    problem = Problem(subject, message, remedy(blocked, source), blocked.span, blocked.path, group=directive)
+    problem = Problem(
+        subject,
+        message,
+        remedy(blocked, source),
+        blocked.span,
+        blocked.path,
+        group=directive,
+        is_warning=bool(blocked.unchecked_reason),
+    )
     if not isinstance(blocked.what, Inline) and (address := address_of(blocked.what.url)):
         # If another rule forbids the URL, it is no remedy to let it through the policy.
         return problem._replace(topic=remote_topic(address, blocked.what.destination), is_side_effect=True)

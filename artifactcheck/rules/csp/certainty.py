@@ -1,7 +1,5 @@
 """Which loads of a style sheet or a script surely happen, once the file itself is loaded."""
 
-import re
-
 from artifactcheck.languages.css import Sheet
 from artifactcheck.languages.document import Part, covers
 from artifactcheck.languages.js.brackets import TOP
@@ -14,13 +12,13 @@ _BEFORE_FAMILY = lazy_regex(r"\A.*\d(?:px|pt|r?em|%)(?: ?/ ?\S+)? +")  # in the 
 _SPECIAL_FACE = lazy_regex(
     r"local\(|italic|oblique|font-weight:(?! ?(?:normal|400|\d+ \d))|unicode-range:(?! ?u\+(?:0+-|0*\?\?))"
 )
-# A statement that is one call, up to its URL: ;const a=await fetch("
-_PLAIN_CALL = lazy_regex(
-    rb"""(?:\A|[;}])\ ? (?:(?:const|let|var)\ [\w$]+\ ?=\ ?)? (?:await\ )?
-    (?P<call> fetch | import | importScripts | new\ \w+ ) \ ?\(\ ?["'`]\Z""",
-    re.VERBOSE,
-)
+# ;const a=await, and likewise with `const {a}=`
+_STATEMENT_START = rb"(?:\A|[;}]) ?(?:(?:const|let|var)(?: [\w$]+| ?\{[\w$:, ]*\}) ?= ?)?(?:await\b ?)?"
+_BEFORE_CALL = lazy_regex(_STATEMENT_START + rb"\Z")
+# A statement that is one call, up to its URL: fetch("
+_PLAIN_CALL = lazy_regex(_STATEMENT_START + rb"""(?:fetch|import|importScripts|new \w+) ?\( ?["'`]\Z""")
 _REACH = 200
+MAY_NOT_RUN = "the code that asks for it may never run"
 
 _Rule = tuple[str, dict[str, tuple[str, Span]]]  # the selector, and each property's value and span
 
@@ -74,3 +72,8 @@ def runs_at_once(part: Part, offset: int) -> bool:
         return False
     opener = part.brackets.enclosing(offset - 1)
     return opener != TOP and part.brackets.enclosing(opener) == TOP
+
+
+def starts_statement(part: Part, offset: int) -> bool:
+    """True if the call at `offset` stands alone at the top of its script."""
+    return bool(_BEFORE_CALL.search(part.script.code_before(offset, _REACH))) and part.brackets.enclosing(offset) == TOP

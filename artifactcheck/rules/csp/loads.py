@@ -9,11 +9,17 @@ from artifactcheck.languages.document import Document
 from artifactcheck.languages.host_lists import shipped_list
 from artifactcheck.languages.remote_urls import remote_links_in
 from artifactcheck.languages.urls import address_of
-from artifactcheck.model.links import Span
+from artifactcheck.model.links import Destination, Span
+from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.rules.csp.refusals import Inline, PoliciesInEffect, Refusal, Request
 from artifactcheck.site.build_site import BuildSite, Target
 
 _SHOWN_OF_DATA = 60
+# After a module's URL: " with {type:"json"}, or ",{with:{type:"css"}})
+_IMPORT_TYPE = lazy_regex(
+    rb"""["'`]\s*(?:with|,\s*\{\s*["']?with["']?\s*:)\s*\{\s*["']?type["']?\s*:\s*["'`](?P<type>json|css)\b"""
+)
+_DESTINATIONS: dict[bytes, Destination] = {b"json": "fetch", b"css": "style"}
 
 
 class Blocked(NamedTuple):
@@ -52,6 +58,7 @@ class FileLoads(NamedTuple):
     others: list[Resolved]  # `data:` URLs, calls to other hosts, and files that are asked of an asset host
     modules: frozenset[int]
     guesses: frozenset[int]  # strings with a file's name, whose use the code does not show
+    typed: dict[int, Destination]  # imports of JSON and CSS, which are not held to `script-src`
 
 
 def short_url(url: str) -> str:
@@ -67,11 +74,13 @@ def is_data(url: str) -> bool:
 
 
 def file_loads_of(document: Document, site: BuildSite) -> FileLoads:
-    others, modules = [], []
+    others, modules, typed = [], [], {}
     links = links_in(document)
     for link, target in resolved_links(document, site):
         if link.is_module:
             modules.append(link.evidence[0])
+            if attribute := _IMPORT_TYPE.match(document.text, link.evidence[1]):
+                typed[link.evidence[0]] = _DESTINATIONS[attribute["type"]]
         if link.url and target.state == "no-file" and is_data(link.url):
             others.append((link._replace(url=short_url(link.url)), target))
         elif link.url and target.state == "found" and "//" in link.url and address_of(link.url):
@@ -81,7 +90,7 @@ def file_loads_of(document: Document, site: BuildSite) -> FileLoads:
         calls = (link for link in remote_links_in(document) if link.use == "load" and link.evidence[0] not in known)
         others += ((link._replace(timing="lazy"), Target("remote")) for link in calls)
     guesses = frozenset(link.evidence[0] for link in links if link.use == "string")
-    return FileLoads(others, frozenset(modules), guesses)
+    return FileLoads(others, frozenset(modules), guesses, typed)
 
 
 def may_be_own(url: str, own_hosts: frozenset[str], site: BuildSite) -> bool:

@@ -34,6 +34,15 @@ _PLACEHOLDER = lazy_regex(
     """,
     re.VERBOSE,
 )
+# A keyword, a nonce or a hash that lacks its quotes, or has the wrong ones.
+_UNQUOTED = lazy_regex(
+    rf"""(?!'.*'\Z) ['"`\u2018-\u201d]?
+    (?P<bare> self | none | (?:wasm-)?unsafe-(?:inline|eval|hashes) | strict-dynamic | report-sample
+            | (?:nonce|sha(?:256|384|512)) - {_BASE64} )
+    ['"`\u2018-\u201d]?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_TAKES_SOURCES = lazy_regex(r"(?i)\w+-src(?:-elem|-attr)?|base-uri|form-action|frame-ancestors")
 _WORD = lazy_regex(r"[^ \t\n\r\f]+")  # a no-break space parts nothing
 
 
@@ -52,6 +61,7 @@ class Directive(NamedTuple):
     nonces: frozenset[str]
     hashes: frozenset[str]  # as `comparable_hash` writes them
     is_filled_in: bool  # a server may add sources
+    unquoted: tuple[str, ...] = ()  # keywords that a browser does not take for keywords, without any quotes
 
 
 class Policy(NamedTuple):
@@ -85,7 +95,7 @@ class Policy(NamedTuple):
             stand_in = INHERITED_NONCE if self.takes_nonce(each, nonce) else "another"
             nonces = frozenset([stand_in] if each.nonces else [])
             hashes = frozenset(["some"] if each.hashes else [])
-            directives.append(each._replace(nonces=nonces, hashes=hashes))
+            directives.append(each._replace(nonces=nonces, hashes=hashes, unquoted=()))
         return self._replace(directives=tuple(directives))
 
 
@@ -96,6 +106,7 @@ def _host_source(source: re.Match[str]) -> HostSource:
 
 def _directive(name: str, words: list[str]) -> Directive:
     sources = list(filter(None, map(_SOURCE.fullmatch, words)))
+    unquoted = filter(None, map(_UNQUOTED.fullmatch, words if _TAKES_SOURCES.fullmatch(name) else ()))
     return Directive(
         name=name.lower(),
         keywords=frozenset(each["keyword"].lower() for each in sources if each["keyword"]),
@@ -104,6 +115,7 @@ def _directive(name: str, words: list[str]) -> Directive:
         nonces=frozenset(each["nonce"] for each in sources if each["nonce"]),
         hashes=frozenset(comparable_hash(each["hash"]) for each in sources if each["hash"]),
         is_filled_in=any(map(_PLACEHOLDER.search, words)),
+        unquoted=tuple(each["bare"] for each in unquoted),
     )
 
 

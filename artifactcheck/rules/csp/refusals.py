@@ -14,8 +14,9 @@ from artifactcheck.site.build_site import BuildSite
 
 InlineKind = Literal[
     "inline script", "import map", "speculation rule", "event handler", "javascript: URL",
-    "inline style", "style attribute",
+    "inline style", "style attribute", "WebAssembly compilation",
 ]  # fmt: skip
+WASM: InlineKind = "WebAssembly compilation"
 
 _SCRIPT = ("script-src-elem", "script-src", "default-src")
 _STYLE = ("style-src-elem", "style-src", "default-src")
@@ -28,6 +29,7 @@ DIRECTIVES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("audio", "video", "track"), ("media-src", "default-src")),
     **dict.fromkeys(("object", "embed"), ("object-src", "default-src")),
     "javascript: URL": _SCRIPT,
+    WASM: ("script-src", "default-src"),
     "event handler": ("script-src-attr", "script-src", "default-src"),
     "style attribute": ("style-src-attr", "style-src", "default-src"),
     "font": ("font-src", "default-src"),
@@ -102,6 +104,14 @@ def refusal_of_inline(policy: Policy, inline: Inline) -> Refusal | None:
             return _refused(policy, directive, "the hash depends on how a browser decodes the text")
         if any(comparable_hash(hash_of(inline.text, each)) in directive.hashes for each in _ALGORITHMS):
             return None
+    return _refused(policy, directive, "")
+
+
+def refusal_of_wasm(policy: Policy) -> Refusal | None:
+    """Return how the policy refuses to compile WebAssembly, or None if it allows that."""
+    directive = policy.first_of(*DIRECTIVES[WASM])
+    if directive is None or directive.keywords & {"wasm-unsafe-eval", "unsafe-eval"}:
+        return None
     return _refused(policy, directive, "")
 
 

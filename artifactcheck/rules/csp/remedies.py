@@ -3,7 +3,7 @@
 from artifactcheck.languages.html.sri import hash_source
 from artifactcheck.rules.csp.loads import Blocked
 from artifactcheck.rules.csp.policies import Directive
-from artifactcheck.rules.csp.refusals import ATTRIBUTES, Inline, Request, hash_of, is_strict_dynamic
+from artifactcheck.rules.csp.refusals import ATTRIBUTES, WASM, Inline, Request, hash_of, is_strict_dynamic
 from artifactcheck.rules.csp.sources import source_for
 from artifactcheck.site.build_site import BuildSite
 
@@ -16,6 +16,8 @@ def ignores_hosts(blocked: Blocked) -> bool:
 def source_to_add(blocked: Blocked, site: BuildSite) -> str:
     """Return the source or hash that would allow what is blocked."""
     what = blocked.what
+    if isinstance(what, Inline) and what.kind == WASM:
+        return "'wasm-unsafe-eval'"
     if isinstance(what, Inline):
         source = "its hash" if what.text is None else f"'{hash_of(what.text)}'"
         lacks_keyword = what.kind in ATTRIBUTES and "unsafe-hashes" not in blocked.refusal.directive.keywords
@@ -37,7 +39,7 @@ def remedy(blocked: Blocked, source: str) -> str:
     if ignores_hosts(blocked):
         return f"'strict-dynamic' turns 'self' and hosts off: give the tag a nonce, or an `integrity` and {add}"
     if isinstance(what, Inline):
-        return _remedy_for_inline(what, directive, add)
+        return add if what.kind == WASM else _remedy_for_inline(what, directive, add)
     if source == "data:":
         return f"{add}, or have the bundler ship it as a file (in Vite, `build.assetsInlineLimit: 0`)"
     if source == "'self'" or what.destination in ("fetch", "iframe"):

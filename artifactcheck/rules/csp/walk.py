@@ -10,21 +10,21 @@ from artifactcheck.graph.load_graph import LoadGraph, Resolved
 from artifactcheck.languages.search import Search
 from artifactcheck.languages.urls import address_of, has_placeholder
 from artifactcheck.model.links import CODE, Link, Span
-from artifactcheck.rules.csp.certainty import runs_at_once, surely_fetched
+from artifactcheck.rules.csp.certainty import MAY_NOT_RUN, runs_at_once, surely_fetched
 from artifactcheck.rules.csp.loads import Blocked, Context, Entry, FileLoads, is_data, may_be_own, prefix_of
 from artifactcheck.rules.csp.policies import INHERITED_NONCE
-from artifactcheck.rules.csp.refusals import DIRECTIVES, Refusal, Request, refusal_of_load, sent_with
+from artifactcheck.rules.csp.refusals import DIRECTIVES, Refusal, Request, refusal_of_load, refusal_of_wasm, sent_with
+from artifactcheck.rules.csp.wasm import compilations_in
 from artifactcheck.site.build_site import Target
 
 Place = tuple[str, Span | None]
 
-_NO_LOADS = FileLoads([], frozenset(), frozenset())
+_NO_LOADS = FileLoads([], frozenset(), frozenset(), {})
 _OWN_POLICY = ("worker", "sharedworker", "serviceworker")  # a worker has the policy of its own response
 _IMAGE_TYPE = r"image/[\w.+-]+(?:;[\w=-]+)*"
 _INLINED_IMAGE = Search(rf"""["'`]data:{_IMAGE_TYPE},[^"'`]{{8}}""")  # "data:image/png;base64,iVBORw0K
 _DATA_IMAGE = Request("image", "data:", "code")
 _USE_UNKNOWN = "a script names the file, and does not show how it is used"
-_MAY_NOT_RUN = "the code that asks for it may never run"
 _RULE_UNUSED = "its CSS rule may not be used"
 
 
@@ -36,6 +36,7 @@ class Walk:
         self._loads_of = cache(self._gather_loads)
         self._open = cache(graph.site.open)
         self._surely_fetched = cache(surely_fetched)
+        self._compilations = cache(lambda path: list(compilations_in(self._open(path), graph.site)))
         self._waiting: dict[Context, list[Place]] = defaultdict(list)
         self._seen: dict[Context, set[Place]] = defaultdict(set)
         self._mapped = _mapped_urls(graph)
@@ -49,6 +50,7 @@ class Walk:
             context, places = self._waiting.popitem()
             seen = self._seen[context]
             of_images = context.in_effect.refusal(partial(refusal_of_load, request=_DATA_IMAGE))
+            of_wasm = context.in_effect.refusal(refusal_of_wasm)
             for place in places:  # each visit may add to it
                 if place in seen:
                     continue
@@ -56,6 +58,8 @@ class Walk:
                 yield from self._visit(place, context, places)
                 if of_images and not context.in_worker:
                     yield from self._inlined_images(place[0], of_images)
+                if of_wasm:
+                    yield from self._blocked_wasm(place, context, of_wasm)
 
     def _gather_loads(self, path: str) -> list[Resolved]:
         node, file_loads = self._graph.nodes.get(path), self._file_loads.get(path, _NO_LOADS)
@@ -67,6 +71,10 @@ class Walk:
             if start not in known:
                 link = Link("", "load", destination, timing, "file", (start, start + 1), start in file_loads.modules)
                 loads.append((link, Target("found", file)))
+        loads = [
+            (link._replace(destination=file_loads.typed.get(link.evidence[0], link.destination)), to)
+            for link, to in loads
+        ]
         governed = (each for each in loads if each[0].destination in DIRECTIVES and each[0].timing != "precache")
         return sorted(governed, key=_start)
 
@@ -146,20 +154,27 @@ class Walk:
             return "it may come from the page's host or from the asset host"
         if link.timing == "start" and not context.in_worker:
             return ""
-        if link.destination in _OWN_POLICY or (file and link.destination in (*CODE, "style")):
+        if link.destination in _OWN_POLICY or (file and (link.is_module or link.destination in (*CODE, "style"))):
             return ""  # the build's own code, which ships to be loaded
         part = self._open(path).part_at(link.evidence[0])
         if part is None or part.language not in ("css", "js"):
             return "a browser may not need it"
         if part.language == "css":
             return "" if link.evidence[0] - part.start in self._surely_fetched(part.sheet) else _RULE_UNUSED
-        return "" if runs_at_once(part, link.evidence[0] - part.start) else _MAY_NOT_RUN
+        return "" if runs_at_once(part, link.evidence[0] - part.start) else MAY_NOT_RUN
+
+    def _blocked_wasm(self, place: Place, context: Context, refusal: Refusal) -> Iterator[Blocked]:
+        path, span = place
+        for call in self._compilations(path) if type_of(path) in ("js", "html") and path in self._graph.nodes else ():
+            if span is None or span[0] <= call.span[0] < span[1]:
+                reason = context.unchecked_reason or refusal.unchecked_reason or call.unchecked_reason
+                yield Blocked(path, call.span, call, refusal, reason)
 
     def _inlined_images(self, path: str, refusal: Refusal) -> Iterator[Blocked]:
         """Yield the `data:` images in a script. A bundler turns a small imported image into such a string."""
         if type_of(path) == "js" and path in self._graph.nodes:
             for start, end in _INLINED_IMAGE.spans(self._open(path).text):
-                yield Blocked(path, (start + 1, end), _DATA_IMAGE, refusal, _MAY_NOT_RUN)
+                yield Blocked(path, (start + 1, end), _DATA_IMAGE, refusal, MAY_NOT_RUN)
 
 
 def _mapped_urls(graph: LoadGraph) -> dict[str, str]:
