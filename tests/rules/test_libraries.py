@@ -58,3 +58,55 @@ def test_a_tag_that_a_library_only_advises_is_no_load(project):
     url = "https://cdn.jsdelivr.net/npm/ag-grid-enterprise@AG_GRID_VERSION/dist/ag-grid-enterprise.min.js"
     assert severities(project, f'm=`using the Enterprise bundle:\\n<script src="{url}">`') == []
     assert severities(project, f'm=`<script src="{url}">`') == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("override", "expected"),
+    [
+        ("l.config({monaco:m})", "warning"),
+        ('l.config({ paths: { vs: "/monaco/vs" } })', "warning"),
+        ('l.config({paths:{vs:"//static.example.com/vs"}})', "error"),
+        ("/* l.config({monaco}) */ help='call l.config({monaco})'", "error"),
+        ('createWorker({workerPath:"/a.js"})', "error"),
+    ],
+)
+def test_a_default_that_another_file_overrides_is_a_warning_in_recommended_alone(project, override, expected):
+    project.build({"b.js": override})
+    assert severities(project, BY_DEFAULT) == [expected]
+    assert severities(project, BY_DEFAULT, 'extends = ["offline"]') == severities(project, BY_DEFAULT, CDN) == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ('a="HOST/sample.json"', "warning"),
+        ("a=`HOST/${b}`", "warning"),
+        *((f'a="HOST/b.{extension}"', "error") for extension in ("js?v=1", "MJS", "css", "woff2", "wasm")),
+        ('fetch("HOST/sample.json")', "error"),
+    ],
+)
+def test_data_on_a_code_host_is_a_warning_in_recommended_alone(project, code, expected):
+    code = code.replace("HOST", "https://raw.githubusercontent.com/a/b/main")
+    assert severities(project, code) == [expected]
+    for policy in ('extends = ["offline"]', CDN, EXTENDS + 'rules.cdn-hosts.extend-deny = ["githubusercontent.com"]'):
+        assert severities(project, code, policy) == ["error"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "a.startsWith('vpi-social-')&&f(`url('https://api.iconify.design/simple-icons/${b}.svg')`)",
+        'typeof ResizeObserver>"u"&&f("https://unpkg.com/resize-observer-polyfill")',
+        'a="var(--md-mermaid-edge)";f("https://unpkg.com/mermaid@11/dist/mermaid.min.js")',
+        'a={materialIconsRound:"https://fonts.gstatic.com/s/materialiconsround/v1/a.woff2"}',
+        "a=`https://ka-p.fontawesome.com/releases/v${b}/${c}.svg?token=${d}`",
+    ],
+)
+def test_the_fallbacks_of_themes_and_icon_sets_are_warnings(project, code):
+    assert severities(project, code) == ["warning"]
+
+
+def test_a_stub_of_vues_hot_reloading_is_no_development_build(project):
+    assert severities(project, "globalThis.__VUE_HMR_RUNTIME__={createRecord(){},reload(){}}") == []
+    assert severities(project, '__VUE_HMR_RUNTIME__.createRecord("a",b)') == ["error"]
+    assert severities(project, "warn(`[HMR] Something went wrong during Vue component hot-reload.`)") == ["error"]

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from artifactcheck.files.filetypes import type_of
 from artifactcheck.graph.links import remote_links
 from artifactcheck.languages.document import Document
 from artifactcheck.languages.host_lists import HostList, shipped_list
@@ -22,6 +23,7 @@ from artifactcheck.site.build_site import BuildSite
 _VERBS = {"load": "loads from", "string": "names", "mention": "mentions"}
 _LANGUAGES = {"js": "JavaScript", "html": "HTML", "css": "CSS", "svg": "SVG", "json": "JSON"}
 _BROAD = ("*", "@loopback")
+_CODE_HOSTS = ("raw.githubusercontent.com", "gist.githubusercontent.com", "raw.github.com")
 _SELF_HOST = {
     "font": "add the font to the project, for example from an @fontsource package, so that the bundler ships it",
     "image": "copy the file into the project and import it, so that the bundler ships it",
@@ -38,6 +40,13 @@ class _Lists(NamedTuple):
 
 def _is_loopback(address: Address) -> bool:
     return shipped_list("@loopback").names(address)
+
+
+def _may_be_sample_data(link: Link) -> bool:
+    """True for a string that names something on a code host other than a script, a style sheet, a font or wasm."""
+    address = address_in(link)
+    is_asset = type_of(address.path) in ("js", "css", "font", "wasm")
+    return link.use == "string" and address.host in _CODE_HOSTS and not is_asset
 
 
 def _checked_host(entry: str) -> str:
@@ -71,7 +80,9 @@ class Hosts(Rule[set[str]]):
     `_redirects`. There a URL is a load if it is a loopback address, and otherwise no more than a mention.
 
     A finding in a [known library](policies.md#known-libraries) names it, with the setting that self-hosts its files. A
-    URL that the library never fetches is no finding.
+    URL that the library never fetches is no finding. `optional-features = "warning"` lowers three kinds of URL: one
+    that such a library fetches only for an optional feature; its default, where the build visibly overrides that; and a
+    string on a code host, such as `raw.githubusercontent.com`, that names no script, style, font or wasm.
 
     URLs are read as a browser would: without a scheme, in upper case, escaped, joined by `+`, as the head of a
     template literal, or in CSS and HTML that a JS string holds.
@@ -95,7 +106,7 @@ class Hosts(Rule[set[str]]):
     uses: list[Use] = Field(["load", "string"], min_length=1, description="Any of `load`, `string` and `mention`.")
     fallback: bool = Field(False, description="Leave out URLs that another `hosts` rule reports at least as severely.")
     optional_features: Literal["error", "warning"] = Field(
-        "error", description="`warning` lowers a URL that a known library fetches only for an optional feature."
+        "error", description="`warning` lowers a CDN's URL that may never be fetched, as described above."
     )
 
     @model_validator(mode="after")
@@ -140,7 +151,7 @@ class Hosts(Rule[set[str]]):
                 yield Unchecked("URL", "whose host is built at run time", link.evidence)
             elif self._denies(link, build.site):
                 problem = self._problem(link, _LANGUAGES.get(document.type, document.path))
-                yield from self._adjusted_for_library(problem, link, document)
+                yield from self._adjusted(problem, link, document, build.site)
 
     def observe(self, visit: Visit, build: Build) -> Diagnostics:
         for request in visit.requests if "load" in self.uses else ():
@@ -178,17 +189,23 @@ class Hosts(Rule[set[str]]):
         message, topic = f"{referrer} {verb} {place}", remote_topic(address, link.destination)
         return Problem(address.subject, message, advice, link.evidence, group=address.host, topic=topic)
 
-    def _adjusted_for_library(self, problem: Problem, link: Link, document: Document) -> Iterator[Problem]:
-        """Yield the problem, reworded for a known library's URL, or nothing if that library never fetches it."""
-        is_cdn = link.use != "mention" and shipped_list("@cdn").names(address_in(link))
+    def _adjusted(self, problem: Problem, link: Link, document: Document, site: BuildSite) -> Iterator[Problem]:
+        """Yield the problem, reworded or lowered by what is known of its URL, or nothing if that is never fetched."""
+        address, lowers = address_in(link), self.optional_features == "warning"
+        is_cdn = link.use != "mention" and shipped_list("@cdn").names(address)
         library = library_of(link, document) if is_cdn else None
         if library is None:
-            yield problem
+            is_lowered = lowers and _may_be_sample_data(link) and not self._lists.by_name.names(address)
+            yield problem._replace(is_warning=is_lowered)
+        elif lowers and library.is_overridden_in(site):
+            message = f"{problem.message}, in {library.name}, as a default that the build overrides"
+            advice = "see that the override applies wherever the library is used, then waive this"
+            yield problem._replace(message=message, help=advice, is_warning=True)
         elif library.fetched != "never":
             yield problem._replace(
                 message=f"{problem.message}, in {library.name}, which fetches it when {library.when}",
                 help=library.remedy,
-                is_warning=library.fetched == "optionally" and self.optional_features == "warning",
+                is_warning=lowers and library.fetched == "optionally",
             )
 
     def _place_and_remedy(self, link: Link, address: Address) -> tuple[str, str]:

@@ -1,17 +1,22 @@
 """Tells a known library's own use of a URL from the app's, by the data in policies/libraries/."""
 
 import tomllib
+from collections.abc import Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
 from artifactcheck.files.wildcards import Wildcards
-from artifactcheck.languages.document import Document
+from artifactcheck.languages.document import Document, shared
 from artifactcheck.languages.remote_urls import address_in
+from artifactcheck.languages.search import Searches
 from artifactcheck.model.built_in import FOLDER
 from artifactcheck.model.links import Link
+from artifactcheck.site.build_site import BuildSite
 
 _IGNORED = b" \t\n\"'`\\"  # what minifiers and string escapes change
 _MOST_IGNORED = 8  # bytes of a text, for each that is left
+# After the name of a setting: :"/a", ="./a" or (new URL(
+_OWN_PATH = r"""["']?\s*[:=(]\s*(?:["'`](?:\.|/[^/]|[\w-]+/)|new URL\(\s*["'`][^h])"""
 
 
 class LibraryUrl(NamedTuple):
@@ -22,6 +27,11 @@ class LibraryUrl(NamedTuple):
     reach: int = 200
     when: str = ""
     remedy: str = ""
+    overrides: Sequence[str] = ()
+
+    def is_overridden_in(self, site: BuildSite) -> bool:
+        """True if any script of the build visibly sets the library up to do without this URL."""
+        return bool(self.overrides) and not _overrides_in(site).isdisjoint(self.overrides)
 
     def has_marker_near(self, text: bytes, offset: int) -> bool:
         """True if one of the library's markers is within `reach` of the offset, ignoring spaces and quotes."""
@@ -56,3 +66,19 @@ def library_of(link: Link, document: Document) -> LibraryUrl | None:
     patterns, urls = _by_subject()
     candidates = (urls[number] for number in patterns.matching(address_in(link).subject))
     return next((url for url in candidates if url.has_marker_near(document.text, start)), None)
+
+
+@shared
+def _overrides_in(site: BuildSite) -> set[str]:
+    """Return the patterns of `overrides` that the build's code holds. Few builds ever need this second pass."""
+    patterns = [pattern for url in known_urls() for pattern in url.overrides]
+    searches = Searches([pattern.replace("<path>", _OWN_PATH) for pattern in patterns])
+    found = set()
+    for path in site.files.sizes:
+        if site.files.type_of(path) in ("js", "html"):
+            document = site.open(path)
+            for number, (start, _) in document.numbered_spans(searches):
+                part = document.part_at(start)
+                if part and part.script.region_at(start - part.start).kind == "code":
+                    found.add(patterns[number])
+    return found
