@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from artifactcheck.files.archives import FOLDER_OR_ARCHIVE, is_archive
+from artifactcheck.files.build_files import BuildFiles
+from artifactcheck.files.walk import walk
 from artifactcheck.model.built_in import FOLDER
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.snapshot import Change, Digests, Snapshot
@@ -56,11 +58,12 @@ def verify_build(build: Path, stored: Path, with_sources: bool, policy: Path | N
         raise ArtifactCheckError(f"the build {build_name} is not {FOLDER_OR_ARCHIVE}", advice)
     if (receipt := read_receipt(stored)) is None:
         return Verification(build_name, receipt_name, "is of a run that had no verdict", [], [])
-    shipped = _snapshot_of(build, receipt.files)
+    files = _files_of(build, receipt.files)
+    shipped = Snapshot({path: digest_of(files.folder / files.place_of(path)) for path in files.sizes})
     differences = [Difference("build", *each) for each in shipped.changes_since(receipt.snapshot)]
     objection = _OBJECTIONS[receipt.verdict]
     sources: Digests = {}
-    notes: list[str] = []
+    notes = ["only what browsers get was compared, and no server code"] if files.places else []
     if with_sources and not objection:
         if receipt.sources is None:
             raise ArtifactCheckError(
@@ -79,13 +82,15 @@ def verify_build(build: Path, stored: Path, with_sources: bool, policy: Path | N
     )
 
 
-def _snapshot_of(build: Path, expected: Digests) -> Snapshot:
+def _files_of(build: Path, expected: Digests) -> BuildFiles:
     files = all_files(build)
     # An archive's single top folder may be a part of the build, as in one that holds only assets/.
     top = f"{files.folder.name}/"
     if files.is_archive and all(path.startswith(top) for path in expected) and expected.keys().isdisjoint(files.sizes):
         files = all_files(build, enter=False)
-    return Snapshot({path: digest_of(files.folder / path) for path in files.sizes})
+    elif not expected.keys().isdisjoint(files.places.values()):  # the receipt lists the whole folder, as of an archive
+        files = walk(build)
+    return files
 
 
 def _policy_folder(receipt: Receipt, build: Path, named: Path | None) -> Path:

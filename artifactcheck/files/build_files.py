@@ -38,6 +38,14 @@ class BuildFiles:
     sizes: dict[str, int] = field(default_factory=dict)  # by path from the root, in order
     ignored: set[str] = field(default_factory=set)
     newest: float = 0
+    places: dict[str, str] = field(default_factory=dict)  # if it joins several folders: each file's path from `folder`
+
+    def place_of(self, path: str) -> str:
+        """Return where a file lies, from the build's folder: Next's `logo.svg` is `../public/logo.svg`."""
+        return self.places.get(path, path)
+
+    def _file(self, path: str, size: int) -> File:
+        return File(self.folder, path, size, place=self.place_of(path))
 
     @property
     def is_archive(self) -> bool:
@@ -51,13 +59,20 @@ class BuildFiles:
 
     @cached_property
     def _stored_as(self) -> dict[str, str]:
-        return {name: path for path, name in self.compressed_only.items()}
+        """Map a name to the compressed file that answers it. Empty if most such copies have the plain file beside them.
+
+        The server then needs the plain one. Pages do not count, since they are often kept when all else is compressed.
+        """
+        alone = {name: path for path, name in self.compressed_only.items()}
+        names = {path[:-3] for path in self.sizes if path.endswith((".gz", ".br"))} if alone else ()
+        paired = sum(name in self.sizes and type_of(name) in ("js", "css") for name in names)
+        return alone if len(alone) > paired else {}
 
     @cached_property
     def finder_files(self) -> set[str]:
         """Return the `._a.js` in which macOS keeps the attributes of `a.js` on other systems' disks."""
         named_so = (path for path in self.sizes if "/._" in f"/{path}")
-        return {path for path in named_so if File(self.folder, path, self.sizes[path]).head().startswith(_APPLE_DOUBLE)}
+        return {path for path in named_so if self._file(path, self.sizes[path]).head().startswith(_APPLE_DOUBLE)}
 
     def type_of(self, path: str) -> str:
         if path in self.compressed_only:
@@ -108,10 +123,12 @@ class BuildFiles:
 
         None if it links outside: `walk` does not check ignored files.
         """
-        on_disk = self.folder / path
-        if not os.path.isfile(on_disk) or not on_disk.resolve().is_relative_to(self.folder.resolve()):
+        on_disk = self.folder / self.place_of(path)
+        if not os.path.isfile(on_disk):
             return None
-        return File(self.folder, path, on_disk.stat().st_size)
+        if path not in self.sizes and not on_disk.resolve().is_relative_to(self.folder.resolve()):
+            return None
+        return self._file(path, on_disk.stat().st_size)
 
     def ships(self, path: str) -> bool:
         """True if the build has this file. An ignored file counts: it is not read, but others may refer to it."""

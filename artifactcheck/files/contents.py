@@ -55,19 +55,20 @@ def _declared_encoding(markup: bytes) -> str:
 class File:
     """One file on disk. It is read at most once if it is small or is read as text; a large binary is streamed."""
 
-    def __init__(self, root: Path, path: str, size: int, file_type: str | None = None) -> None:
+    def __init__(self, root: Path, path: str, size: int, file_type: str | None = None, place: str = "") -> None:
         self._root = root
+        self._place = place or path  # where it lies, from `root`
         self.path = path
         self.size = size
         self.type = file_type or type_of(path)
 
     @property
     def on_disk(self) -> Path:
-        return self._root / self.path
+        return self._root / self._place
 
     def _read(self, block: int) -> Iterator[bytes]:
         try:
-            with open(os.path.join(self._root, self.path), "rb") as stream:
+            with open(os.path.join(self._root, self._place), "rb") as stream:
                 while data := stream.read(block):
                     yield data
         except OSError as error:

@@ -16,7 +16,7 @@ TEXT_TYPES = ("html", "js", "css", "json", "svg", "xml", "map")
 REDIRECTS, HEADERS = "_redirects", "_headers"
 LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")  # file managers write these, so their age says nothing
 COMPANIONS = (".map", ".LICENSE.txt", ".gz", ".br")  # what tools add to a file's name, for one that goes with it
-_MEDIA = ("mp3", "ogg", "wav", "m4a", "aac", "flac", "opus", "mp4", "webm", "ogv", "mov", "vtt")
+MEDIA = ("mp3", "ogg", "wav", "m4a", "aac", "flac", "opus", "mp4", "webm", "ogv", "mov", "vtt")
 _TYPES = {extension: name for name, extensions in EXTENSIONS.items() for extension in extensions}
 
 
@@ -33,7 +33,7 @@ def is_static_file(url: str) -> bool:
     """True if a URL's extension is that of a file which a build ships, rather than of a server's answer."""
     path = url.partition("#")[0].partition("?")[0]
     is_named = not path.rpartition("/")[2].startswith(".")
-    return is_named and (type_of(path) not in ("other", "json", "xml", "map") or extension_of(path) in _MEDIA)
+    return is_named and (type_of(path) not in ("other", "json", "xml", "map") or extension_of(path) in MEDIA)
 
 
 def patterns_for(*types: str) -> list[str]:

@@ -16,24 +16,43 @@ from artifactcheck.model.errors import ArtifactCheckError
 _REMOVE_OR_IGNORE = "Remove each of these, or leave it out with `build.ignore`."
 
 
-def walk(root: Path, ignore: Sequence[str] = (), *, advice: str = _REMOVE_OR_IGNORE, enter: bool = True) -> BuildFiles:
-    """List the files of a folder or an archive. With `enter`, an archive's single top folder is the build."""
-    files = BuildFiles(root, folder_of(root, enter))
-    if faults := _Walker(files, Patterns(ignore)).fill():
+class ServedFolder(NamedTuple):
+    """One of the folders that a server joins into a site."""
+
+    place: str  # its path from the build's folder, with the last `/`
+    prefix: str = ""  # the path that its files are served under
+    ending: str = ""  # only the files that end so are served
+    drops_ending: bool = False
+
+
+def walk(
+    root: Path,
+    ignore: Sequence[str] = (),
+    *,
+    advice: str = _REMOVE_OR_IGNORE,
+    enter: bool = True,
+    served: Sequence[ServedFolder] = (),
+) -> BuildFiles:
+    """List the files of a folder or an archive, or only those of its `served` folders.
+
+    With `enter`, an archive's single top folder is the build.
+    """
+    files, ignored = BuildFiles(root, folder_of(root, enter)), Patterns(ignore)
+    if faults := [fault for each in served or [ServedFolder("")] for fault in _Walker(files, ignored, each).fill()]:
         raise ArtifactCheckError(f"{root.as_posix()} cannot be checked in full:", *sorted(faults), advice)
     files.sizes = dict(sorted(files.sizes.items()))
     return files
 
 
 class _Folder(NamedTuple):
-    prefix: str  # its path in the build, with the last `/`
+    prefix: str  # its path in the served folder, with the last `/`
     real_paths: tuple[str, ...]  # of those above it, and its own
 
 
 class _Walker:
-    def __init__(self, files: BuildFiles, ignored: Patterns) -> None:
-        self._files, self._ignored = files, ignored
-        self._real_root = os.path.realpath(files.folder)
+    def __init__(self, files: BuildFiles, ignored: Patterns, served: ServedFolder) -> None:
+        self._files, self._ignored, self._served = files, ignored, served
+        self._real_root = os.path.realpath(files.folder / served.place)
         self._waiting = [_Folder("", (self._real_root,))]
         self._faults: list[str] = []
 
@@ -49,13 +68,14 @@ class _Walker:
                 raise ArtifactCheckError(f"{root} holds more than the limit of {limits.FILES:,} files")
             for entry in entries:
                 if fault := self._add_entry(entry, folder):
-                    self._faults.append(f"{folder.prefix}{entry.name} {fault}")
+                    self._faults.append(f"{self._served.place}{folder.prefix}{entry.name} {fault}")
         return self._faults
 
     def _entries_of(self, prefix: str) -> list[os.DirEntry[str]]:
         try:
-            return list(os.scandir(self._files.folder / prefix))
+            return list(os.scandir(self._files.folder / self._served.place / prefix))
         except OSError as error:
+            prefix = self._served.prefix + prefix
             if self._ignored.match(prefix):
                 self._files.ignored.add(prefix.rstrip("/"))
             else:
@@ -64,11 +84,16 @@ class _Walker:
 
     def _add_entry(self, entry: os.DirEntry[str], folder: _Folder) -> str | None:
         """Add one entry to the listing. Return what is wrong with it, if anything."""
-        files, path, is_link = self._files, folder.prefix + entry.name, entry.is_symlink()
+        files, served, inside, is_link = self._files, self._served, folder.prefix + entry.name, entry.is_symlink()
         if entry.is_dir(follow_symlinks=False):
             real_path = os.path.join(folder.real_paths[-1], entry.name)
-            self._waiting.append(_Folder(path + "/", (*folder.real_paths, real_path)))
+            self._waiting.append(_Folder(inside + "/", (*folder.real_paths, real_path)))
             return None
+        if not inside.endswith(served.ending):
+            return None
+        path = served.prefix + (inside.removesuffix(served.ending) if served.drops_ending else inside)
+        if served.place:
+            files.places[path] = served.place + inside
         if self._ignored.match(path) or (is_link and self._ignored.match(path + "/")):
             files.ignored.add(path)
             return None
@@ -82,10 +107,11 @@ class _Walker:
         if target in folder.real_paths:
             return "is a link that loops"
         if target and stat.S_ISDIR(status.st_mode):
-            self._waiting.append(_Folder(path + "/", (*folder.real_paths, target)))
+            self._waiting.append(_Folder(inside + "/", (*folder.real_paths, target)))
         elif stat.S_ISREG(status.st_mode):
             files.sizes[path] = status.st_size
-            files.newest = max(files.newest, 0 if entry.name in LITTER else status.st_mtime)
+            if entry.name not in LITTER and not served.place.startswith("../"):  # the build did not write those
+                files.newest = max(files.newest, status.st_mtime)
         else:
             return "is a special file, such as a pipe or a device"
         return None

@@ -6,9 +6,12 @@ from functools import cache
 
 from artifactcheck.graph.bundlers.next import is_copied_source
 from artifactcheck.graph.load_graph import Edge, ImportMap, LoadGraph, Resolved
+from artifactcheck.graph.manifests import is_manifest
 from artifactcheck.graph.nodes import awaits_import_map
+from artifactcheck.graph.reach import reach
 from artifactcheck.languages.import_maps import EVERYWHERE
 from artifactcheck.languages.urls import address_of, folder_url, joined
+from artifactcheck.model.hashes import is_hashed
 from artifactcheck.model.links import CODE, WORKERS, Link
 from artifactcheck.site.build_site import BuildSite, Target
 
@@ -17,6 +20,8 @@ _NO_PAGE = "of a package, in a script that no page loads"
 _COPIED = "in a copy of a source file, which no page loads"
 _MAY_NEVER_RUN = "of a package, in an `import()` that may never run"
 _MAP_UNKNOWN = "of a package, which is left to an import map that is made at run time"
+_MAP_REJECTED = "of a package, which is left to an import map that browsers reject"
+_UNUSED = "in a script with no content hash, which nothing leads to"
 
 
 def _is_path(specifier: str) -> bool:
@@ -71,6 +76,26 @@ def link_modules(graph: LoadGraph) -> None:
             imports = [(link._replace(unchecked_reason=_COPIED), target) for link, target in imports]
         unreached = ((_with_reason(link, target, _NO_PAGE), target) for link, target in imports)
         graph.add(path, walker.outcomes.get(path) or unreached)
+    _excuse_unused_scripts(graph, waiting.keys() - walker.outcomes.keys())
+
+
+def _excuse_unused_scripts(graph: LoadGraph, paths: set[str]) -> None:
+    """Mark the missing imports of scripts that were only copied along, such as the sources of a vendored library."""
+
+    def is_in_doubt(link: Link, target: Target) -> bool:
+        return link.is_module and target.is_broken and not link.unchecked_reason
+
+    unresolved = graph.unresolved_after_linking
+    paths = {path for path in paths if not is_hashed(path) and any(is_in_doubt(*each) for each in unresolved[path])}
+    pages = graph.files.pages
+    if not paths or not any(edge.destination == "script" for page in pages for edge in graph.edges_from(page)):
+        return
+    listed = graph.reached_from(filter(is_manifest, graph.nodes), lambda edge: edge.timing != "precache")
+    for path in paths.difference(listed, reach(graph, paths)):
+        unresolved[path] = [
+            (link._replace(unchecked_reason=_UNUSED) if is_in_doubt(link, target) else link, target)
+            for link, target in unresolved[path]
+        ]
 
 
 def _in_any_folder(import_map: ImportMap) -> ImportMap:
@@ -113,7 +138,9 @@ class _Walker:
                     order.append(edge.path)
         is_unknown = bool(import_map and unmapped and self._is_made_at_run_time(import_map, order))
         for path, link, target in unmapped:
-            if is_unknown or link.timing == "lazy":
+            if import_map and import_map.is_rejected:
+                link = _with_reason(link, target, _MAP_REJECTED)
+            elif is_unknown or link.timing == "lazy":
                 link = _with_reason(link, target, _MAP_UNKNOWN if is_unknown else _MAY_NEVER_RUN)
             self.outcomes[path][link, target] = None
         return workers

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from artifactcheck.files.filetypes import extension_of
-from artifactcheck.graph.bundlers import angular, bundlers_by_part
+from artifactcheck.graph.bundlers import bundlers_by_part, hashed_names
+from artifactcheck.graph.manifests import is_manifest
 from artifactcheck.graph.resolver import linked_manifests
 from artifactcheck.languages.data_urls import decode
 from artifactcheck.languages.document import Document, Part, covers, shared
@@ -20,7 +21,7 @@ _IN_TEMPLATE = "in a <template>, which a script may fill in"
 
 
 def may_have_links(document: Document) -> bool:
-    return document.type in TYPES_WITH_LINKS or document.path.rpartition("/")[2] == angular.FILE_NAME
+    return document.type in TYPES_WITH_LINKS or is_manifest(document.path)
 
 
 @shared
@@ -52,8 +53,8 @@ def _links_in_part(part: Part, document: Document) -> Iterator[Link]:
             yield Link(None, "load", "iframe", "start", "page", (0, 0), unchecked_reason="in a `srcdoc` inside another")
         else:
             yield from links_in(Document.inlined("html", part.text))
-    elif document.type == "json":
-        yield from angular.cached_files(part)
+    elif part.language == "json" and document.page:
+        yield from hashed_names.links_in_json(part)
     elif part.language == "js":
         readers = (
             links_in_script(part),

@@ -36,6 +36,7 @@ class Exported(NamedTuple):
 class ImportMap(NamedTuple):
     folder: str  # what its URLs are resolved against
     mappings: tuple[Mapping, ...] | None  # None if a server or a script fills it in
+    is_rejected: bool = False  # by browsers, which is reported once, in place of each import that needs it
 
 
 @dataclass(slots=True)

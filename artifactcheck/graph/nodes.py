@@ -1,14 +1,19 @@
 """Makes one file's `Node`. This runs in a worker process, and the node is all that the graph keeps of the file."""
 
+from collections.abc import Iterable
+
 from artifactcheck.graph.bundlers import angular, bundlers_by_part, webpack
 from artifactcheck.graph.bundlers._emitted import IN_A_LIBRARY
-from artifactcheck.graph.links import links_in, manifest_images, may_have_links
+from artifactcheck.graph.import_map_faults import import_map_faults
+from artifactcheck.graph.links import links_in, may_have_links
 from artifactcheck.graph.load_graph import Exported, ImportMap, NamedImport, Node, Resolved
+from artifactcheck.graph.manifests import is_manifest, listed_files
 from artifactcheck.graph.resolver import base_url_of, resolve
 from artifactcheck.languages.document import Document, covers, shared
 from artifactcheck.languages.import_maps import mappings_in
 from artifactcheck.languages.js.modules import exports_of, imported_names
 from artifactcheck.model import limits
+from artifactcheck.model.hashes import is_hashed
 from artifactcheck.model.links import WORKERS, Link
 from artifactcheck.site.build_site import BuildSite, Target
 from artifactcheck.site.mounts import is_placeholder
@@ -21,13 +26,19 @@ def awaits_import_map(link: Link, target: Target) -> bool:
 
 @shared
 def resolved_links(document: Document, site: BuildSite) -> list[Resolved]:
-    """Return the document's loads with their targets. Any JSON file but Angular's is read as a web manifest."""
+    """Return the document's loads with their targets."""
+    links = listed_files(document, site.files) if is_manifest(document.path) else links_in(document)
+    return with_targets(links, document, site)
+
+
+def with_targets(links: Iterable[Link], document: Document, site: BuildSite) -> list[Resolved]:
+    """Resolve each of a document's `links`. A string is dropped unless it belongs to the build."""
     folder = base_url_of(document, site)
     resolved = []
-    for link in links_in(document) if may_have_links(document) else manifest_images(document):
+    for link in links:
         target = resolve(document, link, site, folder)
         if link.use == "string":
-            if not _belongs_to_build(target, site):
+            if not _belongs_to_build(link, target, document, site):
                 continue
             link = link._replace(use="load")
         if target.is_broken and not link.unchecked_reason:
@@ -36,10 +47,15 @@ def resolved_links(document: Document, site: BuildSite) -> list[Resolved]:
     return resolved
 
 
-def _belongs_to_build(target: Target, site: BuildSite) -> bool:
-    """True if this hashed path exists, or would lie in a folder of the build."""
-    top, slash, _ = target.path.partition("/")
-    return target.state == "found" or (target.state == "missing" and bool(slash) and top in site.files.folders)
+def _belongs_to_build(link: Link, target: Target, document: Document, site: BuildSite) -> bool:
+    """True if this hashed path exists, or if the first folder that it names is one of the build's."""
+    if target.state != "missing":
+        return target.state == "found"
+    *folders, _ = target.path.split("/")
+    if not folders:  # only a bundler that writes its scripts to the top writes images there
+        return "/" not in document.path and is_hashed(document.path)
+    named = sum(name not in ("", ".", "..") for name in (link.url or "").split("/")[:-1])
+    return "/".join(folders[: max(0, len(folders) - named) + 1]) in site.files.folders
 
 
 def _unchecked_reason(link: Link, target: Target, document: Document, site: BuildSite) -> str:
@@ -48,6 +64,8 @@ def _unchecked_reason(link: Link, target: Target, document: Document, site: Buil
         return IN_A_LIBRARY
     if target.state == "outside" and not site.is_declared and is_placeholder(site.base):
         return "outside a base path that a server fills in"
+    if target.state == "outside" and not site.is_declared and not site.files.pages:
+        return "outside the base path, which the server that has the pages may answer"
     if link.against != "page":
         return ""
     if link.destination in WORKERS:
@@ -74,6 +92,8 @@ def node_of(document: Document, site: BuildSite) -> Node | None:
     if maps := [mappings_in(part) for part in document.parts if part.language == "importmap"]:
         mappings = None if None in maps else tuple(mapping for each in maps for mapping in each or ())
         node.import_map = ImportMap(base_url_of(document, site), mappings)
+    if any(fault.is_whole for fault in import_map_faults(document)):
+        node.import_map = ImportMap("/", None, is_rejected=True)
     return node
 
 

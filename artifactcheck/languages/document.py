@@ -61,8 +61,8 @@ class Part:
 class Document(File):
     """A file that is parsed on demand, and keeps the results."""
 
-    def __init__(self, root: Path, path: str, size: int, file_type: str | None = None) -> None:
-        super().__init__(root, path, size, file_type)
+    def __init__(self, root: Path, path: str, size: int, file_type: str | None = None, place: str = "") -> None:
+        super().__init__(root, path, size, file_type, place)
         self.memo: dict[object, object] = {}  # what each `shared` reader has found
         self.is_inlined = False
         self.prefilter: Prefilter | None = None

@@ -14,7 +14,8 @@ from artifactcheck.packages.map_files import SAME_BUILD, SourceMaps, folders_in_
 from artifactcheck.packages.outside_maps import OutsideMaps
 from artifactcheck.policy.faults import name_of
 from artifactcheck.policy.tables import Policy
-from artifactcheck.project.frameworks import client_folders, is_only_a_step, json_in, serving_of
+from artifactcheck.project.frameworks import client_folders, is_only_a_step, json_in, served_folders, serving_of
+from artifactcheck.project.server_routes import routes_of
 from artifactcheck.rules._base import Build
 
 _USUAL_FOLDERS = ("dist", "build", "out", ".output/public", "_site", ".next")
@@ -113,7 +114,7 @@ def list_build(folder: Path | None, policy: Policy, role: str = "the build") -> 
         raise ArtifactCheckError(
             f"{folder.as_posix()} holds a project's sources, not its build", *_suggestion(folder.parent) or [advice]
         )
-    build_files = walk(folder, policy.ignore)
+    build_files = walk(folder, policy.ignore, served=served_folders(folder))
     if not any(size and build_files.type_of(path) in ("html", "js", "css") for path, size in build_files.sizes.items()):
         unless = ", apart from what `build.ignore` leaves out" if build_files.ignored else ""
         raise ArtifactCheckError(f"{name} holds no HTML, JS or CSS{unless}", advice)
@@ -128,7 +129,8 @@ def ignored_note(files: BuildFiles) -> Iterator[str]:
 def served_build(files: BuildFiles, policy: Policy) -> Build:
     """Return the build under the policy's base and mounts, else its framework's, else those that its page shows."""
     is_declared = policy.base is not None or policy.mounts
-    site = site_for(files, *((policy.base, policy.mounts) if is_declared else serving_of(files.root)))
+    base, mounts = (policy.base, policy.mounts) if is_declared else serving_of(files.root)
+    site = site_for(files, base, mounts, routes_of(files.root))
     return Build(site, SourceMaps(site))
 
 

@@ -1,10 +1,11 @@
-"""Finds the folder that browsers get in the output of a framework that also writes a server."""
+"""Finds the folders that browsers get in the output of a framework that also writes a server."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from artifactcheck.files.contents import as_text
+from artifactcheck.files.walk import ServedFolder
 from artifactcheck.languages import jsontext
 
 _PAGES = ("index.html", "index.csr.html")  # the second is Angular's, when a server renders the first
@@ -25,18 +26,47 @@ def _shown_names(folder: Path) -> list[str]:
     return [path.name for path in folder.glob("[!.]*")]
 
 
+def is_next(output: Path) -> bool:
+    return _has(output, "BUILD_ID") and _has(output, "static", "server") and not _has(output, *_PAGES)
+
+
+def is_sveltekit(output: Path) -> bool:
+    """True for the output of SvelteKit's `adapter-node`."""
+    return _has(output, "handler.js") and os.path.isdir(output / "client") and not _has(output, *_PAGES)
+
+
+def _next_settings(output: Path) -> dict[str, object]:
+    config = json_in(output / "required-server-files.json").get("config")
+    return config if isinstance(config, dict) else {}
+
+
+def served_folders(output: Path) -> list[ServedFolder]:
+    """Return the folders that a framework's server joins into one site, or [] if `output` is no such build."""
+    folders = []
+    if is_next(output):
+        depth = len(Path(str(_next_settings(output).get("distDir") or ".next")).parts)
+        folders = [
+            ServedFolder("static/", "_next/static/"),
+            ServedFolder("server/app/", ending=".html"),
+            ServedFolder("server/app/", ending=".body", drops_ending=True),
+            ServedFolder("server/pages/", ending=".html"),
+            ServedFolder("../" * depth + "public/"),
+        ]
+    elif is_sveltekit(output):
+        folders = [ServedFolder("client/"), ServedFolder("prerendered/")]
+    return [folder for folder in folders if os.path.isdir(output / folder.place)]
+
+
 def client_folders(output: Path) -> list[Path]:
-    """Return the folders that browsers get, or [] if they get all of `output`, as when it has a page at its top."""
-    if _has(output, *_PAGES):
+    """Return the folders to check in place of `output`. [] if it is itself the build, as with a page at its top."""
+    if _has(output, *_PAGES) or served_folders(output):
         return []
-    if _has(output, "BUILD_ID") and _has(output, "static"):  # Next
-        return [output / "static"]
     if _has(output, "nitro.json") and _has(output, "public"):  # Nuxt
         return [output / "public"]
     if _has(output, "html/.buildinfo", "html/index.html") and set(_shown_names(output)) <= _SPHINX_BUILDERS:
         return [output / "html"]
-    # SvelteKit, React Router and Astro
-    if os.path.isdir(output / "client") and (_has(output, "server", "handler.js") or len(_shown_names(output)) == 1):
+    # React Router and Astro
+    if os.path.isdir(output / "client") and (_has(output, "server") or len(_shown_names(output)) == 1):
         return [output / "client"]
     # Angular: dist/browser, or dist/APP/browser for each app
     candidates = (output / "browser", *sorted(output.glob("*/browser")))
@@ -53,13 +83,15 @@ def _is_next_static(folder: Path) -> bool:
 
 
 def serving_of(folder: Path) -> tuple[str | None, list[str]]:
-    """Return the base path and mounts from the framework's own files. Next's `static` has no page to show them."""
+    """Return the base path and mounts from Next's own settings. A build of another kind has None and []."""
     folder = Path(os.path.abspath(folder))
-    if not _is_next_static(folder):
+    if is_next(folder):
+        settings, inside = _next_settings(folder), "/"
+    elif _is_next_static(folder):
+        settings, inside = _next_settings(folder.parent), "/_next/static/"
+    else:
         return None, []
-    config = json_in(folder.parent / "required-server-files.json").get("config")
-    settings = config if isinstance(config, dict) else {}
-    base, assets = (f"{str(settings.get(key) or '').rstrip('/')}/_next/static/" for key in ("basePath", "assetPrefix"))
+    base, assets = (str(settings.get(key) or "").rstrip("/") + inside for key in ("basePath", "assetPrefix"))
     return base, [assets] if settings.get("assetPrefix") and assets != base else []
 
 
@@ -69,5 +101,7 @@ def is_only_a_step(output: Path) -> bool:
 
 
 def folder_notes(folder: Path) -> Iterator[str]:
+    if served := dict.fromkeys(each.place for each in served_folders(folder)):
+        yield f"only what browsers get was checked, and no server code: it comes from {', '.join(served)}"
     for client in client_folders(folder):
         yield f"browsers get only {client.as_posix()}: check that folder, since the rest is for the server or the build"

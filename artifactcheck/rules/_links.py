@@ -20,6 +20,8 @@ def why_broken(target: Target, site: BuildSite) -> str:
         return f"lies outside the base path {site.base}"
     if target.state == "in-data-url":
         return "cannot be resolved from inside a data: URL"
+    if copy := next(filter(site.files.ships, (f"{target.path}.gz", f"{target.path}.br")), None):
+        return f"is not in the build: only {copy} is left, while other files ship plain as well"
     variants = (target.path, f"{target.path}.html", posixpath.join(target.path, "index.html"))
     other = next(filter(None, map(site.files.in_other_case, variants)), None)
     if other is None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from http import HTTPStatus
 from typing import Literal, NamedTuple
-from urllib.parse import quote, urljoin, urlsplit
+from urllib.parse import parse_qs, quote, urljoin, urlsplit
 
 from artifactcheck.files.build_files import BuildFiles
 from artifactcheck.files.filetypes import HEADERS, REDIRECTS, is_static_file
@@ -18,6 +18,7 @@ from artifactcheck.site import Response
 from artifactcheck.site.headers import HeadersFile, default_headers
 from artifactcheck.site.mounts import Mount, is_placeholder
 from artifactcheck.site.redirects import Redirects
+from artifactcheck.site.server_routes import ServerRoutes, is_hosts_own
 
 _SCHEME = lazy_regex(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
 _ON_DISK = lazy_regex(r"(?i)(?:file|[a-z]):/")
@@ -31,7 +32,7 @@ class Target(NamedTuple):
 
     `path` is the file if found or missing, and the URL's path if outside the base.
     `bare` is a module's name, which only a page's import map can resolve. `in-data-url` is a path that is requested
-    from inside a `data:` URL. `served` is redirected to a server. `no-file` is a URL such as `mailto:`.
+    from inside a `data:` URL. `served` is a server's to answer. `no-file` is a URL such as `mailto:`.
     """
 
     state: Literal["found", "missing", "outside", "in-data-url", "remote", "served", "dynamic", "bare", "no-file"]
@@ -50,8 +51,14 @@ class BuildSite:
     """
 
     def __init__(
-        self, files: BuildFiles, base: str = "/", mounts: Sequence[Mount] = (), is_declared: bool = False
+        self,
+        files: BuildFiles,
+        base: str = "/",
+        mounts: Sequence[Mount] = (),
+        is_declared: bool = False,
+        routes: ServerRoutes | None = None,
     ) -> None:
+        self.routes = routes  # if a framework's server runs beside the files
         self.files = files
         self.base = base
         self.is_declared = is_declared  # by the policy or the command line, rather than inferred
@@ -63,7 +70,8 @@ class BuildSite:
         self._digests: dict[tuple[str, str], bytes] = {}
 
     def open(self, path: str) -> Document:
-        return Document(self.files.folder, path, self.files.sizes[path], self.files.type_of(path))
+        files = self.files
+        return Document(files.folder, path, files.sizes[path], files.type_of(path), files.place_of(path))
 
     def digest_of(self, path: str, algorithm: str) -> bytes:
         """Return a file's digest, computed once however many `integrity` attributes name the file."""
@@ -190,7 +198,17 @@ class BuildSite:
         if target.state == "found":
             return target
         variants = [written, quote(path, errors="surrogateescape"), quote(target.path, errors="surrogateescape")]
-        return self._redirected(path, may_be_page) or self._under_mount(variants, may_be_page) or target
+        other = self._redirected(path, may_be_page) or self._under_mount(variants, may_be_page)
+        return other or self._from_server(path, url, may_be_page) or target
+
+    def _from_server(self, path: str, url: str, may_be_page: bool) -> Target | None:
+        """Return the target of a path that the host or the framework's server answers, else None."""
+        if self.routes and path.rstrip("/") == self.routes.image_route:
+            source = parse_qs(url.partition("?")[2]).get("url", [""])[0]
+            image = self._at_path(joined("/", without_query(source)), False) if source.startswith("/") else None
+            return image if image and (image.state == "found" or is_hashed(image.path)) else Target("served")
+        is_served = is_hosts_own(path) or (self.routes and self.routes.answer(path, may_be_page))
+        return Target("served") if is_served else None
 
     def _at_path(self, path: str, may_be_page: bool) -> Target:
         if not (path + "/").startswith(self.base):
@@ -227,7 +245,7 @@ class BuildSite:
             if redirect is None:
                 return target
             rule, url = redirect
-            if address_of(url) or url.startswith("/.netlify/"):
+            if address_of(url) or is_hosts_own(url):
                 return Target("served")
             path = joined("/", without_query(url))
             following = self._at_path(path, may_be_page=True)

@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
-from urllib.parse import unquote
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, Self
+from urllib.parse import quote, unquote
 
 from artifactcheck.model.regexes import lazy_regex
 
@@ -62,6 +62,11 @@ class Redirects:
         for number, rule in enumerate(_rules(text)):
             head, *wildcards = re.split(r"/[^/]*[*:]", rule.source, maxsplit=1)
             self._by_prefix[head if wildcards else head.rstrip("/")].append((number, rule))
+
+    @classmethod
+    def of_sources(cls, sources: Iterable[str]) -> Self:
+        """Return rules that only tell whether a path matches one of `sources`."""
+        return cls("\n".join(f"{quote(source, errors='replace')} /" for source in sources))
 
     def first_for(self, path: str) -> tuple[Redirect, str] | None:
         """Return the first rule that matches the path, and where it sends it."""

@@ -10,11 +10,11 @@ from samples import PAGE
 import artifactcheck
 
 SERVER = 'import http from"node:http";fetch("http://localhost:3000/a")'
+NEXT = {".next/BUILD_ID": "a", ".next/server/app.js": SERVER}
 LAYOUTS = {
-    "build/client": {"build/handler.js": SERVER, "build/server/index.js": SERVER},
+    "build/client": {"build/server/index.js": SERVER},
     "dist/client": {"dist/server/entry.mjs": SERVER},
     ".output/public": {".output/nitro.json": "{}", ".output/server/index.mjs": SERVER},
-    ".next/static": {".next/BUILD_ID": "a", ".next/server/app.js": SERVER},
     "dist/browser": {"dist/browser/index.html": PAGE},
     "dist/shop/browser": {"dist/shop/browser/index.csr.html": PAGE, "dist/shop/server/server.mjs": SERVER},
 }
@@ -42,21 +42,22 @@ def test_a_site_with_pages_named_client_and_server_is_whole(project):
 
 def test_nexts_own_settings_give_the_base_and_the_asset_host(project):
     config = {"config": {"basePath": "/shop", "assetPrefix": "https://static.example.com"}}
-    project.write(LAYOUTS[".next/static"] | {".next/required-server-files.json": json.dumps(config)})
+    project.write(NEXT | {".next/required-server-files.json": json.dumps(config)})
     project.write({".next/static/a.css": "a{background:url(/shop/_next/static/a.png)}", ".next/static/a.png": "x"})
     assert artifactcheck.check(".next/static").ok
+    assert artifactcheck.check(".next").ok
     project.run("init")
     build = written(project)["build"]
-    assert (build["base"], build["mounts"]) == ("/shop/_next/static/", ["https://static.example.com/_next/static/"])
+    assert (build["base"], build["mounts"]) == ("/shop/", ["https://static.example.com/"])
 
 
 def test_turbopacks_copy_of_a_workers_source_is_no_fault(project):
-    project.write(LAYOUTS[".next/static"] | {".next/static/media/worker.3wto33yjscdgc.js": 'import("./heavy.js")'})
+    project.write(NEXT | {".next/static/media/worker.3wto33yjscdgc.js": 'import("./heavy.js")'})
     assert artifactcheck.check(".next/static").ok
 
 
 def test_an_export_and_a_linked_folder_are_one_build_each(project):
-    project.write(LAYOUTS[".next/static"] | {".next/static/a.js": "a()", ".next/export-detail.json": "{}"})
+    project.write(NEXT | {".next/static/a.js": "a()", ".next/export-detail.json": "{}"})
     project.build(folder="out")
     os.symlink("out", "dist")
     assert (project.run("init").returncode, written(project)["dist"]) == (0, "out")

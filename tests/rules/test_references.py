@@ -54,8 +54,9 @@ def test_a_missing_asset_is_found(project, files):
         {"manifest.json": '{"icons":[{"src":"gone.png"}]}'},
         {"sub/x/a.js": 'const __vite__fileDeps=["x/a.js","https://example.net/b.js"]'},
         {"a.js": '/* __vite__fileDeps=["gone.js"] */'},
-        {"x/a.js": 'a="/x/logo.png";b=cdn+"/x/a-DMtK970j.png";c="/up/x/a-DMtK970j.png";/* "/x/a-DMtK970j.png" */'},
+        {"x/a.js": 'a="/y/logo.png";b=cdn+"/x/a-DMtK970j.png";c="/up/x/a-DMtK970j.png";/* "/x/a-DMtK970j.png" */'},
         {"a.js": 'a="/a-DMtK970j.png"'},
+        {"p.html": '<script src="/_vercel/insights/script.js"></script><img src="/cdn-cgi/image/w=8/a.png">'},
     ],
 )
 def test_what_is_no_missing_asset(project, files):

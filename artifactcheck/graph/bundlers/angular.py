@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from artifactcheck.graph.bundlers._emitted import is_whole_string
 from artifactcheck.languages.document import Part
-from artifactcheck.languages.jsontext import parse_or_unknown, strings_in
+from artifactcheck.languages.json_paths import values_at
+from artifactcheck.languages.jsontext import strings_in
 from artifactcheck.languages.search import Search
 from artifactcheck.model.links import Link
 
@@ -27,12 +28,7 @@ def manifest_of(worker: str) -> str:
     return worker.removesuffix(WORKER) + FILE_NAME
 
 
-def cached_files(part: Part) -> Iterator[Link]:
+def cached_files(text: bytes, manifest: object) -> Iterator[Link]:
     """Yield a link for each file that `ngsw.json` lists."""
-    manifest = parse_or_unknown(part.text)
-    groups = manifest.get("assetGroups") if isinstance(manifest, dict) else None
-    if not isinstance(groups, list):
-        return
-    lists = [group.get("urls") for group in groups if isinstance(group, dict)]
-    for url, span in strings_in(part.text, (url for urls in lists if isinstance(urls, list) for url in urls)):
+    for url, span in strings_in(text, values_at(manifest, "assetGroups.*.urls.*")):
         yield Link(url, "load", "document", "precache", "file", span)

@@ -14,6 +14,7 @@ from artifactcheck.model.receipt import ReceiptDigests, Sources
 from artifactcheck.model.snapshot import Digests, Snapshot
 from artifactcheck.policy.options import Options
 from artifactcheck.policy.tables import Policy, Source
+from artifactcheck.project.frameworks import served_folders
 from artifactcheck.project.freshness import listed_sources, would_match
 from artifactcheck.project.git import in_workspace
 
@@ -21,7 +22,7 @@ _EVERY_FILE = "Remove each of these: a receipt covers every file, even those tha
 
 
 def all_files(build: Path, enter: bool = True) -> BuildFiles:
-    return walk(build, advice=_EVERY_FILE, enter=enter)
+    return walk(build, advice=_EVERY_FILE, enter=enter, served=served_folders(build))
 
 
 def digest_of(path: Path) -> str:
@@ -46,7 +47,7 @@ class _Stamp(NamedTuple):
 
 
 def _stamps(files: BuildFiles) -> dict[str, _Stamp]:
-    statuses = ((path, os.stat(files.folder / path)) for path in files.sizes)
+    statuses = ((path, os.stat(files.folder / files.place_of(path))) for path in files.sizes)
     return {path: _Stamp(each.st_size, each.st_mtime_ns, each.st_ctime_ns, each.st_ino) for path, each in statuses}
 
 
@@ -78,7 +79,7 @@ class DigestRecorder:
         """Return the receipt's hashes. The snapshot's come from the very bytes that the rules scanned."""
         checked = snapshot.digests
         ignored = {path for path in self._stamps if path not in checked and self._files.ships(path)}
-        files = checked | {path: digest_of(self._files.folder / path) for path in ignored}
+        files = checked | {path: digest_of(self._files.folder / self._files.place_of(path)) for path in ignored}
         self._require_unchanged(files)
         policy_files = {self._name_of_policy(path): digest for path, digest in self._policy.digests.items()}
         policy_path = "" if self._home == FOLDER else in_workspace(self._policy.path)
@@ -93,8 +94,9 @@ class DigestRecorder:
         came_or_went = now.keys() ^ hashed.keys()
         resized = {path for path, size in self._files.sizes.items() if path in now and now[path].size != size}
         if changed := touched | came_or_went | resized:
+            first = self._files.root / self._files.place_of(min(changed))
             raise ArtifactCheckError(
-                f"{(self._files.root / min(changed)).as_posix()} changed while the build was checked",
+                f"{first.as_posix()} changed while the build was checked",
                 "Let the build finish, and check it again.",
             )
 

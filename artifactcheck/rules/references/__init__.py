@@ -1,16 +1,14 @@
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from pydantic import Field
 
 from artifactcheck.files.filetypes import extension_of
 from artifactcheck.files.filetypes import type_of as type_of
-from artifactcheck.graph.bundlers import angular
+from artifactcheck.graph.import_map_faults import import_map_faults
 from artifactcheck.graph.links import TYPES_WITH_LINKS, may_have_links
-from artifactcheck.graph.load_graph import Resolved
+from artifactcheck.graph.manifests import MANIFESTS
 from artifactcheck.graph.nodes import awaits_import_map, resolved_links
-from artifactcheck.graph.resolver import base_url_of
-from artifactcheck.languages.document import Document, shared
+from artifactcheck.languages.document import Document
 from artifactcheck.languages.jsontext import UNKNOWN, parse_or_unknown
 from artifactcheck.model.hashes import is_hashed, unhashed
 from artifactcheck.model.links import PAGES, Link
@@ -21,7 +19,9 @@ from artifactcheck.model.wording import counted
 from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Note, Problem, Rule, Summary, Unchecked
 from artifactcheck.rules._links import broken_link
 from artifactcheck.rules._options import Globs, files_option
+from artifactcheck.rules.references.anchors import Anchors, anchors_of, likely_dead_links, placed
 from artifactcheck.rules.references.exports import missing_exports
+from artifactcheck.rules.references.paths import likely_missing_files
 from artifactcheck.rules.references.requests import judge_requests
 from artifactcheck.site.build_site import BuildSite, Target
 
@@ -32,25 +32,29 @@ _ONE_BUILD = "the two files come from different builds: build into an empty fold
 _UNCHECKED = {
     "dynamic": "built at run time",
     "remote": "on another host",
-    "served": "that `_redirects` sends to a server",
+    "served": "that a server answers",
 }
 
 
-class References(Rule[int]):
+class References(Rule[Anchors]):
     """Every file that the app can ask for ships, in exact letter case.
 
     It holds each link of [the load graph](load-graph.md) to the build: the loads of HTML, CSS and JS, the chunks and
-    assets that a bundler's runtime names, precache lists, and the icons of a web manifest that a page links.
-    `fetch("/api")` is none, since a server may answer it. A script that a page reaches must not import a package that
-    no import map resolves, or a name that the other file does not export. `files` selects the files that ask.
+    assets that a bundler's runtime names, precache lists, a bundler's or an extension's manifest, and the icons of a
+    web manifest that a page links. `fetch("/api")` is none, since a server may answer it. A script that a page reaches
+    must not import a package that no import map resolves, or a name that the other file does not export. An import
+    map must be one that browsers accept. `files` selects the files that ask.
+
+    What is [likely missing](load-graph.md#likely-missing) is a warning: a path in a string, and, unless `links` is
+    set, a dead link between pages.
 
     URLs resolve against `<base>`, the base path, the mounts and `_redirects`, decoded, without query or fragment. A
     root-absolute URL outside the base path is broken. A link to `/about` may be `about.html` or `about/index.html`.
     What cannot be followed is counted in a note, and `-v` gives its places. A missing font that a `fonts` rule
     reports is not reported again.
 
-    Subject: the missing file, or the package; for a name, `export of` and the file. Each file is a cause of its own,
-    also where several share a subject.
+    Subject: the missing file, or the package; for a name, `export of` and the file; `import map`. Each file is a cause
+    of its own, also where several share a subject.
 
     ```toml
     [rules.no-dead-links]
@@ -62,10 +66,10 @@ class References(Rule[int]):
     reads = (*TYPES_WITH_LINKS, "json")
     needs = ("graph",)
 
-    files: Globs = files_option(*TYPES_WITH_LINKS, also=[angular.FILE_NAME])
-    links: bool = Field(
-        False,
-        description="Check `<a href>` and a meta refresh too. Leave it off if a router or a server has the pages.",
+    files: Globs = files_option(*TYPES_WITH_LINKS, also=MANIFESTS)
+    links: bool | None = Field(
+        None,
+        description="With `true`, a dead `<a href>` or meta refresh is an error. With `false`, none is looked at.",
     )
 
     @property
@@ -75,20 +79,26 @@ class References(Rule[int]):
     def scan(self, document: Document, build: Build) -> Diagnostics:
         if not may_have_links(document):
             return
-        unresolved = _anchors(document, build.site).unresolved if self.links else []
+        unresolved = placed(document, anchors_of(document, build.site).unresolved) if self.links else ()
         for link, target in (*resolved_links(document, build.site), *unresolved):
             if target.state != "found" and not awaits_import_map(link, target):
                 yield from self._judged(link, target, build.site)
+        for fault in import_map_faults(document):
+            message = f"browsers reject {'this' if fault.is_whole else 'an entry of this'} import map: {fault.reason}"
+            yield Problem("import map", message, fault.remedy, fault.span)
+        yield from likely_missing_files(document, build.site)
 
     def observe(self, visit: Visit, build: Build) -> Diagnostics:
         requests = [request for request in visit.requests if self.selects(visit.referrer_of(request))]
         return judge_requests(requests, visit, build)
 
-    def extract(self, document: Document, build: Build) -> int:
-        """Return how many of its `<a href>` links name a file."""
-        return _anchors(document, build.site).found if self.links else 0
+    def extract(self, document: Document, build: Build) -> Anchors:
+        # A framework's server may answer any link, through middleware that no manifest shows.
+        may_be_static_site = len(build.files.pages) > 1 and not build.site.routes
+        looks = may_be_static_site if self.links is None else self.links
+        return anchors_of(document, build.site) if looks else Anchors()
 
-    def conclude(self, facts: Mapping[str, int], build: Build) -> Conclusions:
+    def conclude(self, facts: Mapping[str, Anchors], build: Build) -> Conclusions:
         manifests = {
             edge.path for path in facts for edge in build.graph.edges_from(path) if edge.destination == "manifest"
         }
@@ -105,8 +115,10 @@ class References(Rule[int]):
                 message = f"{imported.path} does not export {names}, which {path} imports"
                 subject = f"export of {unhashed(imported.path)}"
                 yield Problem(subject, message, _ONE_BUILD, imported.evidence, path, cause=imported.path)
+        if self.links is None:
+            yield from likely_dead_links(facts, build.site)
         loads = sum(len({edge.path for edge in build.graph.edges_from(path)}) for path in referrers)
-        resolved = loads + sum(facts.values())
+        resolved = loads + sum(anchors.found for anchors in facts.values())
         yield Summary(f"{counted(resolved, 'URL')} resolved")
         if not resolved and "files" in self.model_fields_set:
             yield Note("resolved no URL in what `files` selects: those are the files that ask, not those asked for")
@@ -127,24 +139,3 @@ class References(Rule[int]):
         else:
             is_emitted = link.against == "public path" or link.timing == "precache" or is_hashed(target.path)
             yield broken_link(link, target, site, _KEEP_IT if is_emitted else _ADD_IT)
-
-
-class _Anchors(NamedTuple):
-    found: int
-    unresolved: list[Resolved]
-
-
-@shared
-def _anchors(document: Document, site: BuildSite) -> _Anchors:
-    """Return how many `<a href>` links of a page name a file, and those that do not."""
-    if not document.page:
-        return _Anchors(0, [])
-    urls = document.page.anchor_urls()
-    unfound = site.unresolved_links(base_url_of(document, site), urls)
-    broken = {url: target for url, target in unfound.items() if target.state not in ("remote", "no-file")}
-    found = len(urls) - sum(map(unfound.__contains__, urls))
-    if not broken:
-        return _Anchors(found, [])
-    places = ((url, span) for url, span in document.page.anchors() if url in broken)
-    links = ((Link(url, "mention", "document", "lazy", "file", span), broken[url]) for url, span in places)
-    return _Anchors(found, list(links))

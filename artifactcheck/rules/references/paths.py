@@ -1,0 +1,73 @@
+"""Strings that read like the path of a file in one of the build's folders, where no such file is.
+
+The code may never ask for it, so each is a warning.
+"""
+
+import posixpath
+from collections.abc import Iterator
+
+from artifactcheck.files.filetypes import EXTENSIONS, MEDIA
+from artifactcheck.graph.bundlers._emitted import emitted, is_whole_string
+from artifactcheck.graph.nodes import resolved_links
+from artifactcheck.graph.resolver import base_url_of
+from artifactcheck.languages.document import Document, Part, shared
+from artifactcheck.languages.prefilter import RareSearch
+from artifactcheck.languages.urls import folder_url
+from artifactcheck.model.hashes import HASH, unhashed
+from artifactcheck.model.links import Span
+from artifactcheck.rules._base import Problem
+from artifactcheck.rules._links import broken_link
+from artifactcheck.site.build_site import BuildSite, Target
+
+_DATA = ("json", "geojson", "topojson", "csv", "tsv", "xml", "yaml", "yml", "txt", "pdf", "wasm", "glb", "gltf", "bin")
+_ENDINGS = "|".join((*EXTENSIONS["image"], "svg", *EXTENSIONS["font"], *MEDIA, *_DATA))
+# "icons/ship.svg", "/data/areas.json?v=2"
+_PATHS = RareSearch(rf"""["'`]/?(?:[\w@.~-]+/)+[\w@~-][\w@.~% -]*\.(?i:{_ENDINGS})(?:\?[\w=&.-]*)?["'`]""")
+_SHIP_IT = "ship the file or correct the path; if the code never asks the build for it, add a waiver"
+
+
+def likely_missing_files(document: Document, site: BuildSite) -> Iterator[Problem]:
+    """Yield a warning for each such string in a script, or in a page's JSON."""
+    parts = [part for part in document.parts if part.language in ("js", "json")]
+    if not parts or document.type == "json" or not document.may_hold(_PATHS):
+        return
+    loads = {link.evidence[0] for link, _ in resolved_links(document, site) if link.url}
+    for part in parts:
+        for start, end in _PATHS.spans(part.text):
+            span, url = (start + 1, end - 1), part.text[start + 1 : end - 1].decode()
+            if part.in_file(*span)[0] in loads:
+                continue
+            if (target := _missing(url, document, site)) and _is_a_value(part, span):
+                link = emitted(url, part.in_file(*span))
+                yield broken_link(link, target, site, _SHIP_IT, "a string names {}, which")._replace(is_warning=True)
+
+
+def _missing(url: str, document: Document, site: BuildSite) -> Target | None:
+    """Return where the file would lie, or None if it may be there."""
+    bases, folders = [base_url_of(document, site)], site.files.folders
+    if not document.page:  # a script's path starts at the site's top, or else at the folder of the bundler's files
+        bases = [folder_url(site.base), *([] if url.startswith(".") else bases)]
+    targets = (site.resolve_from(base, url) for base in bases)
+    target = next((each for each in targets if "/" in each.path and posixpath.dirname(each.path) in folders), None)
+    if target is None or target.state != "missing":
+        return None
+    name = posixpath.basename(target.path)
+    tail = "/" + posixpath.normpath(url.partition("?")[0]).lstrip("./")  # the code may put a folder before it
+    is_elsewhere = any(f"/{path}".endswith(tail) for path in site.files.by_name.get(name, ()))
+    return None if is_elsewhere or name in _names_before_hashing(site) else target
+
+
+@shared
+def _names_before_hashing(site: BuildSite) -> set[str]:
+    """Return `logo.png` for `logo-DMtK970j.png`. A string with such a name is about the source file."""
+    names = (name for name in map(unhashed, site.files.by_name) if HASH in name)
+    return {name.replace(f"-{HASH}", "").replace(f".{HASH}", "") for name in names}
+
+
+def _is_a_value(part: Part, span: Span) -> bool:
+    """True for a whole string that is no key and follows no prefix."""
+    text, (start, end) = part.text, span
+    before = text[max(0, start - 40) : start - 1].rstrip()
+    is_key = before.endswith((b"{", b",")) and text.startswith((b":", b"("), end + 1)  # a source file's name
+    is_joined = before.endswith((b"+", b"concat("))  # to a prefix that may be another host
+    return not is_key and not is_joined and (part.language == "json" or is_whole_string(part.script, span))
