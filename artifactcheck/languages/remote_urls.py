@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from artifactcheck.languages.data_urls import inlined_documents
 from artifactcheck.languages.document import Document, Part, covers, shared
 from artifactcheck.languages.host_lists import shipped_list, use_of_own_address
-from artifactcheck.languages.js.evaluation import Text, encoded
+from artifactcheck.languages.js.evaluation import COMPUTED, Text, encoded
 from artifactcheck.languages.js.literals import PLACEHOLDER, JoinedString, literal_around
 from artifactcheck.languages.js.regions import Region
 from artifactcheck.languages.script_loads import Load, loads_in
@@ -32,12 +32,13 @@ _URL = lazy_regex(
     % {b"slash": _SLASH.encode()},
     re.VERBOSE,
 )
-_SCHEME = lazy_regex(rb"(?i)(?:https?|wss?|\xff|\}):\Z")  # or a hole in its place
+_SCHEME = lazy_regex(rb"(?i)(?:https?|wss?|\xff|\}):\Z")  # or a computed part in its place
 _BARE_HOST = lazy_regex(
     rb"""// (?: localhost | \d+(?:\.\d+){3} | (?:[\w{}$*\xff-]+\.)+[a-z]{2,24} )    # //cdn.example.com, but not //TODO
     (?:[:/\xff]|\Z)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_AFTER_A_PROXY = lazy_regex(f"{COMPUTED}(?!:?//)")  # proxy + "https://a", but not location.protocol + "//a"
 _COLON_AFTER_STRING = lazy_regex(rb'"\s*:')
 
 _IS_SITEMAP_OR_FEED = lazy_regex(rb"<(?:urlset|sitemapindex|rss|feed|rdf:RDF)\b")
@@ -60,14 +61,14 @@ _HEAD = 2000
 
 
 def address_in(link: Link) -> Address:
-    """For a link that `remote_links_in` gave."""
+    """Return the address of a link that `remote_links_in` gave."""
     address = address_of(link.url or "")
     assert address
     return address
 
 
 def is_dummy_base(link: Link) -> bool:
-    """Libraries hand `http://localhost` or `https://a` to the URL parser as a dummy base."""
+    """True for a string such as `http://localhost` or `https://a`, which libraries use as a dummy base."""
     address = address_in(link)
     if link.use == "load" or address.port:
         return False
@@ -76,6 +77,7 @@ def is_dummy_base(link: Link) -> bool:
 
 @shared
 def remote_links_in(document: Document) -> list[Link]:
+    """Return each URL that names a host, in order, also those in the document's `data:` URLs."""
     if document.type in ("xml", "redirects"):
         return list(loopback_addresses(document))
     links = list(_written_in(document))
@@ -87,11 +89,13 @@ def remote_links_in(document: Document) -> list[Link]:
 
 
 def _unless_namespace(link: Link) -> Link:
+    """Return the link, as a mention if it is a well-known namespace."""
     is_name = link.use == "string" and shipped_list("@namespaces").names(address_in(link))
     return link._replace(use="mention") if is_name else link
 
 
 def _written_in(document: Document) -> Iterator[Link]:
+    """Yield the URLs in a document's code, tags and text."""
     for part in document.parts:
         yield from map(part.placed, _in_part(part))
     if not document.page:
@@ -107,6 +111,7 @@ def _written_in(document: Document) -> Iterator[Link]:
 
 
 def _in_part(part: Part) -> Iterator[Link]:
+    """Yield the URLs in one script, sheet or text."""
     if part.language == "css":
         yield from (link for link in part.sheet.links if address_of(link.url or ""))
         if b"/*" in part.text:
@@ -155,7 +160,7 @@ def _loads_by_literal(part: Part) -> dict[int, list[Load]]:
     """Return a script's loads, by the offset of the literal that each one's URL starts with."""
     found: dict[int, list[Load]] = {}
     for load in loads_in(part) if part.language == "js" else ():
-        if isinstance(load.value, Text) and load.value.literals:
+        if isinstance(load.value, Text) and load.value.literals and not _AFTER_A_PROXY.match(load.value):
             found.setdefault(load.value.literals[0][0], []).append(load)
     return found
 
@@ -170,6 +175,7 @@ def _loads_of(link: Link, part: Part, literal: JoinedString) -> list[Link]:
 
 
 def _outside_strings(text: bytes, region: Region, hit_end: int) -> Iterator[Link]:
+    """Yield the URLs in a comment, or in what the scanner took for code."""
     # A "comment" that starts in the middle of `https://` means that the scanner has lost its way.
     is_lost = region.kind == "code" or _SCHEME.search(text, max(0, region.start - 6), region.start)
     if is_lost:
@@ -182,7 +188,7 @@ def _outside_strings(text: bytes, region: Region, hit_end: int) -> Iterator[Link
 
 
 def _in_text(text: bytes, use: Use | None = None) -> Iterator[Link]:
-    """With no `use` given, what stands around each URL decides, since a string may hold CSS, HTML or code."""
+    """Yield the URLs in a text. With no `use` given, what stands round each decides: it may be CSS, HTML or code."""
     if b"//" not in text and b"\\" not in text:
         return
     for found in _URL.finditer(text):
@@ -203,7 +209,7 @@ def _in_text(text: bytes, use: Use | None = None) -> Iterator[Link]:
 
 
 def loopback_addresses(document: Document) -> Iterator[Link]:
-    """Any other host there is the site's own business."""
+    """Yield the loopback URLs of a sitemap, a feed or `_redirects`. Any other host there is the site's own."""
     text = document.text
     if document.type == "xml" and not _IS_SITEMAP_OR_FEED.search(text, 0, _HEAD):
         return

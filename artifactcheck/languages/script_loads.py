@@ -5,6 +5,7 @@ A search finds each loader, the brackets give the slice that holds its URL, and 
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from artifactcheck.files.filetypes import is_static_file, type_of
@@ -119,6 +120,7 @@ class _Reader:
         self._text, self._script, self._brackets = part.text, part.script, part.brackets
         self._constants = Constants(part.script, part.brackets)
         self._namesakes: set[bytes] = set()  # the words of each `class Worker`
+        self._lists: set[int] = set()
         self._wrappers: dict[int, Loader] = {}  # the loader that each `new URL(` is given to, by its end
 
     def loads(self) -> Iterator[Load]:
@@ -172,18 +174,26 @@ class _Reader:
         elif loader.takes == "link":
             yield from self._link_element(loader, start, end)
         elif loader.takes == "list":
-            if b"caches" in self._text:  # other collections have an `addAll` too
-                values = (each for item in self._constants.items_at(end) for each in alternatives(item))
-                yield from (
-                    Load(loader, each, each.literals[-1][0])
-                    for each in values
-                    if isinstance(each, Text) and each.literals
-                )
+            yield from self._precached(loader, end)
         else:
             yield from self._given(loader, end)
 
+    @cached_property
+    def _uses_caches(self) -> bool:
+        """True if the script names the Cache API. Other collections have an `addAll` too."""
+        return b"caches" in self._text
+
+    def _precached(self, loader: Loader, start: int) -> Iterator[Load]:
+        """Yield the strings of the list that `cache.addAll` is given, unless it was read before."""
+        array = self._constants.array_at(start) if self._uses_caches else None
+        if array is not None and array not in self._lists:
+            self._lists.add(array)
+            loads = (load for item, _ in self._brackets.items(array) for load in self._each(loader, item))
+            yield from (load for load in loads if isinstance(load.value, Text))
+
     def _each(self, loader: Loader, start: int) -> list[Load]:
         """Return a load for each value that the expression at `start` can have."""
+        start = end_of(SPACE, self._text, start)
         values = alternatives(self._constants.at(start))
         loads = [Load(loader, value, start) for value in values]
         if all(load.is_unset for load in loads):
@@ -202,11 +212,11 @@ class _Reader:
         elif _SCRIPT_URL.match(text, base):
             self._wrappers[wrapper.end()] = loader
         elif _PAGE_URL.match(text, base):
-            yield from self._each(loader._replace(against="page"), end_of(SPACE, text, wrapper.end()))
+            yield from self._each(loader._replace(against="page"), wrapper.end())
         elif (loads := self._each(loader, start))[0].value is not UNKNOWN:
             yield from loads
         else:
-            for load in self._each(loader, end_of(SPACE, text, wrapper.end())):
+            for load in self._each(loader, wrapper.end()):
                 yield load._replace(unchecked_reason="against a base that is set at run time" if load.url else "")
 
     def _base_of(self, arguments: int) -> int | None:

@@ -59,6 +59,7 @@ class InlinedJson(Rule[_Candidate | None]):
 
     @model_validator(mode="after")
     def _names_one_value(self) -> Self:
+        """Refuse options that name no value, or two."""
         if bool(self.source) == bool(self.contains or self.keys):
             raise ValueError("write either `source`, or `contains` and `keys`")
         if self.source and not (isinstance(self._wanted, dict | list) and self._wanted):
@@ -67,6 +68,7 @@ class InlinedJson(Rule[_Candidate | None]):
 
     @cached_property
     def _wanted(self) -> object:
+        """Return the value that must ship."""
         try:
             return jsontext.parse(self.source.text) if self.source else self.contains
         except ValueError as error:
@@ -74,19 +76,20 @@ class InlinedJson(Rule[_Candidate | None]):
 
     @cached_property
     def _required(self) -> list[str]:
+        """Return the keys that the wanted object must have."""
         return [*self._wanted, *self.keys] if isinstance(self._wanted, dict) else []
 
     @cached_property
     def _anchors(self) -> list[Search]:
-        """Each ends inside the wanted value's outer brackets."""
+        """Return searches whose matches end inside the wanted value's outer brackets."""
         plain = [key for key in self._required if _PLAIN_KEY.fullmatch(key)][:6]
         if plain:
             return [Search(_BEFORE_KEY + key + _AFTER_KEY) for key in plain]
         return [Search(r"(?s)\{." if self._required else r"(?s)\[.")]
 
     @cached_property
-    def _telltale(self) -> bytes:
-        """The longest string of the wanted object, which a file that carries it mostly has as it is."""
+    def _longest_string(self) -> bytes:
+        """Return the longest string of the wanted object, which a file that carries it mostly has as it is."""
         values = self._wanted.values() if isinstance(self._wanted, dict) else ()
         return max((each.encode(errors="replace") for each in values if isinstance(each, str)), key=len, default=b"")
 
@@ -95,10 +98,10 @@ class InlinedJson(Rule[_Candidate | None]):
             yield f"any object with the key `{self.keys[0]}` satisfies it; add more `keys`, or `contains`"
 
     def extract(self, document: Document, build: Build) -> _Candidate | None:
-        return self._nearest_in(document) if self._telltale in document.text else None
+        return self._nearest_in(document) if self._longest_string in document.text else None
 
     def _nearest_in(self, document: Document) -> _Candidate | None:
-        """The wanted value, or else the one that is most like it."""
+        """Return the wanted value, or else the one that is most like it."""
         nearest = None
         for value, span in self._values_in(document):
             if candidate := self._compared(value, span):
@@ -109,6 +112,7 @@ class InlinedJson(Rule[_Candidate | None]):
         return nearest
 
     def _values_in(self, document: Document) -> Iterator[tuple[object, Span]]:
+        """Yield each value in a document that may be the wanted one, with its span."""
         for part in document.parts:
             if part.language == "js":
                 for value, span in chain(self._values_in_script(part), self._split_strings(part)):
@@ -120,6 +124,7 @@ class InlinedJson(Rule[_Candidate | None]):
             yield from ((value, (inlined.start, inlined.end)) for value, _ in self._values_in(inner))
 
     def _values_in_script(self, part: Part) -> Iterator[tuple[object, Span]]:
+        """Yield the objects, arrays and JSON strings round the matches of an anchor."""
         text, seen, values = part.text, set[int](), Values(part.script, part.brackets)
         parses_json = b"JSON" in text
         for _, end in self._places_of_a_rare_anchor(text):
@@ -137,7 +142,7 @@ class InlinedJson(Rule[_Candidate | None]):
                     yield self._value_at(opener, part, values), (opener, part.brackets.closer(opener) + 1)
 
     def _places_of_a_rare_anchor(self, text: bytes) -> list[Span]:
-        """The wanted value has every anchor, so any one will do."""
+        """Return the matches of the anchor that has fewest. The wanted value has every anchor."""
         tried = []
         for anchor in self._anchors:
             tried.append(list(anchor.spans(text)))
@@ -146,7 +151,7 @@ class InlinedJson(Rule[_Candidate | None]):
         return min(tried, key=len)
 
     def _split_strings(self, part: Part) -> Iterator[tuple[object, Span]]:
-        """Minifiers write a long array of strings as `"a.b".split(".")`, which has no bracket to anchor on."""
+        """Yield each array that a minifier wrote as `"a.b".split(".")`, which has no bracket to anchor on."""
         if not isinstance(self._wanted, list):
             return
         for start, end in _SPLIT.spans(part.text):
@@ -154,7 +159,7 @@ class InlinedJson(Rule[_Candidate | None]):
                 yield Values(part.script, part.brackets).at((region.start, end)), (region.start, end)
 
     def _value_at(self, opener: int, part: Part, values: Values) -> object:
-        """Evaluates no more than it takes to compare."""
+        """Return as much of the value at `opener` as it takes to compare it, or None if its shape is wrong."""
         wanted, closer, bracket = self._wanted, part.brackets.closer(opener), part.text[opener : opener + 1]
         if isinstance(wanted, list) and bracket == b"[" and len(list(part.brackets.items(opener))) == len(wanted):
             return values.at((opener, closer + 1))
@@ -165,6 +170,7 @@ class InlinedJson(Rule[_Candidate | None]):
         return None
 
     def _compared(self, value: object, span: Span) -> _Candidate | None:
+        """Return how a value differs from the wanted one, or None if its shape is wrong."""
         wanted, loosely = self._wanted, self.source is None
         if isinstance(wanted, dict) and isinstance(value, dict) and all(key in value for key in self._required):
             pairs = [(value[key], wanted[key]) for key in wanted]
@@ -177,7 +183,7 @@ class InlinedJson(Rule[_Candidate | None]):
 
     def conclude(self, facts: Mapping[str, _Candidate | None], build: Build) -> Conclusions:
         if not any(candidate and candidate.difference is None for candidate in facts.values()):
-            # The telltale may be escaped, or be the very thing that differs.
+            # The longest string may be escaped, or be the very thing that differs.
             facts = {path: found or self._nearest_in(build.site.open(path)) for path, found in facts.items()}
         candidates = [(path, candidate) for path, candidate in facts.items() if candidate]
         if holders := [path for path, candidate in candidates if candidate.difference is None]:

@@ -16,7 +16,7 @@ def part_of(code):
 
 def remote(code, use="load"):
     links = remote_links_in(Document.holding("a.js", code.replace("API", API).encode()))
-    return [link.url.replace(API, "API") for link in links if link.use == use]
+    return [link.url.replace(API, "API").rstrip("\ufffd") for link in links if link.use == use]
 
 
 @pytest.mark.parametrize(
@@ -99,6 +99,8 @@ def test_a_constant_is_its_value(code):
         "function f(){const a=1,[n]=g();USE}",
         "function f(){USE;if(a){var n=g()}}",
         "function f(){USE;function n(){}}",
+        "f(n => a &&\n USE)",
+        "function f(){const a =\n 1, n = g();USE}",
         "for(const n of a)USE",
         "for(let a=0,n=g();;){USE}",
         "n=g();USE",
@@ -133,9 +135,11 @@ def test_a_name_that_is_hidden_or_assigned_is_no_constant(code):
         ('jsx("script",{children:"API"})', "string"),
         ('jsx("p",{children:f("API")})', "string"),
         ('x={children:"API"}', "string"),
+        ('fetch(proxy+"API")', "string"),
+        ('s.src="API".replace(a,b)', "load"),
     ],
 )
-def test_the_use_of_a_url_in_an_element(code, use):
+def test_the_use_of_a_url_in_code(code, use):
     assert remote(code, use) == ["API"]
 
 

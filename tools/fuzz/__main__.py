@@ -21,13 +21,16 @@ _CPU_SECONDS = 10  # for one input of a few kB
 
 
 def _hang(*_: object) -> None:
+    """Fail the input that used up its time."""
     raise RuntimeError(f"no end after {_CPU_SECONDS} s of CPU")
 
 
 def _keeping_failures(run: Callable[[bytes], None], folder: Path) -> Callable[[bytes], None]:
+    """Return `run`, wrapped so that a failure is saved in `folder` and the fuzzing goes on."""
     places = set()
 
     def guarded(data: bytes) -> None:
+        """Run one input under a time limit."""
         signal.setitimer(signal.ITIMER_VIRTUAL, _CPU_SECONDS)
         try:
             run(data)
@@ -48,7 +51,10 @@ def _keeping_failures(run: Callable[[bytes], None], folder: Path) -> Callable[[b
 
 
 def _mutator(words: list[bytes]) -> Callable[[bytes, int, int], bytes]:
+    """Return a mutator that changes tokens and bytes in turns."""
+
     def mutate(data: bytes, longest: int, seed: int) -> bytes:
+        """Return a changed copy of the input."""
         changed: bytes = mutated(data, words, Random(seed)) if seed % 2 else atheris.Mutate(data, longest)
         return changed[:longest]
 
@@ -56,6 +62,7 @@ def _mutator(words: list[bytes]) -> Callable[[bytes, int, int], bytes]:
 
 
 def main() -> None:
+    """Fuzz the target that the command line names, or run it on one file."""
     import_module("artifactcheck")
     with atheris.instrument_imports(include=["artifactcheck"]):
         from .targets import TARGETS, import_readers

@@ -26,6 +26,7 @@ _fences: list[Path] = []
 
 
 def _refuse_stray_write(event: str, arguments: tuple[Any, ...]) -> None:
+    """Fail a write outside the allowed folder."""
     if _fences and event in _WRITTEN_PATH and (event != "open" or arguments[2] & (os.O_WRONLY | os.O_RDWR)):
         path = os.path.realpath(arguments[_WRITTEN_PATH[event]])
         assert Path(path).is_relative_to(_fences[-1]) or "__pycache__" in path, f"a write to {path}"
@@ -33,12 +34,13 @@ def _refuse_stray_write(event: str, arguments: tuple[Any, ...]) -> None:
 
 @cache
 def _watch_writes() -> None:
+    """Start to watch this process's writes."""
     sys.addaudithook(_refuse_stray_write)
 
 
 @contextmanager
 def writing_only_in(folder: Path) -> Iterator[None]:
-    """A write elsewhere fails before it happens."""
+    """Make a write outside the folder fail before it happens."""
     _watch_writes()
     _fences.append(folder)
     try:
@@ -48,13 +50,14 @@ def writing_only_in(folder: Path) -> Iterator[None]:
 
 
 def _members(listing: bytes) -> Iterator[tuple[bytes, str, bytes]]:
-    """Each line is tar's type, a name, and the content or the link's target: `2 latest.js a.js`."""
+    """Yield the members that an input lists. Each line is tar's type, a name, and the content or the link's target."""
     for line in listing.split(b"\n"):
         kind, name, rest = [*line.split(b" ", 2), b"", b""][:3]
         yield kind[:1] or tarfile.REGTYPE, os.fsdecode(name), rest
 
 
 def _as_tar(listing: bytes) -> bytes:
+    """Return the members as a tar file."""
     blocks = []
     for kind, name, rest in _members(listing):
         info = tarfile.TarInfo(name)
@@ -66,6 +69,7 @@ def _as_tar(listing: bytes) -> bytes:
 
 
 def _as_zip(listing: bytes, method: int = zipfile.ZIP_DEFLATED) -> bytes:
+    """Return the members as a zip file."""
     with warnings.catch_warnings(action="ignore"), zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for kind, name, rest in _members(listing):
             info = zipfile.ZipInfo(name.encode(errors="replace").decode() + "/" * (kind == tarfile.DIRTYPE))
@@ -75,6 +79,7 @@ def _as_zip(listing: bytes, method: int = zipfile.ZIP_DEFLATED) -> bytes:
 
 
 def _with_checksums(tar: bytes) -> bytes:
+    """Return the input with its tar checksums made right."""
     blocks = [bytearray(tar[start : start + _BLOCK]) for start in range(0, len(tar), _BLOCK)]
     for block in blocks:
         if b"ustar" in block:
@@ -84,6 +89,7 @@ def _with_checksums(tar: bytes) -> bytes:
 
 
 def _archives_of(data: bytes) -> Files:
+    """Return the archives that an input stands for."""
     if data.startswith(b"PK"):
         return {"a.zip": data}
     if data.startswith(b"\x1f\x8b") or b"ustar" in data:
@@ -106,6 +112,7 @@ SEEDS = [
 
 
 def fuzz_archive(data: bytes) -> None:
+    """Check each archive that the input stands for."""
     for name, archive in _archives_of(data).items():
         with folder_with({name: archive}) as folder, suppress(ArtifactCheckError):
             root = folder.resolve() / "private" / name

@@ -38,16 +38,19 @@ _SITE = {
 
 
 def as_input(files: Files) -> bytes:
+    """Return a build's files as one input."""
     return b"".join(b"\n-- %s --\n%s" % (name.encode(errors="replace"), content) for name, content in files.items())
 
 
 def files_in(data: bytes) -> Files:
+    """Return the files that an input holds."""
     _, *pieces = _FILE_HEADER.split(data)
     return dict(zip(map(bytes.decode, pieces[::2]), pieces[1::2], strict=True))
 
 
 @contextmanager
 def folder_with(files: Files) -> Iterator[Path]:
+    """Provide a temporary folder that holds the files."""
     with TemporaryDirectory(prefix="fuzz-") as folder:
         for name, content in files.items():
             with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):  # both `a` and `a/b`
@@ -60,11 +63,13 @@ class _AssertingContext(RunContext):
     """The real one puts up with a span that lies outside the text."""
 
     def findings(self, problems: list[tuple[str, Problem]], document: Document | None) -> Iterator[Finding]:
+        """Return the findings, after asserting that their spans lie in the text."""
         if spans := [problem.span for _, problem in problems if problem.span]:
             assert_within(document.text if document else b"", spans)
         return super().findings(problems, document)
 
     def unchecked(self, things: list[tuple[str, Unchecked]], document: Document | None) -> Iterator[UncheckedPlace]:
+        """Return the unchecked places, after asserting that their spans lie in the text."""
         if spans := [thing.span for _, thing in things if thing.span]:
             assert_within(document.text if document else b"", spans)
         return super().unchecked(things, document)
@@ -72,10 +77,12 @@ class _AssertingContext(RunContext):
 
 @cache
 def _every_kind() -> Policy:
+    """Return the policy that has a rule of every kind."""
     return load_policy(Path(__file__).with_name("policy.toml"))
 
 
 def check(files: Files, policy: Policy | None = None) -> Report:
+    """Check a build of these files."""
     with folder_with(files) as dist, patch("artifactcheck.commands.check.RunContext", _AssertingContext):
         report = run_check(dist, policy or _every_kind(), Options(allow_stale=True))
     format_named(_FORMATS[sum(map(len, files.values())) % len(_FORMATS)]).render(report)
@@ -83,19 +90,22 @@ def check(files: Files, policy: Policy | None = None) -> Report:
 
 
 def fuzz_script(data: bytes) -> None:
+    """Check a build whose script is the input."""
     check({"index.html": b'<script type="module" src="a.js"></script>', "a.js": data, "b.js": b"export let b"})
 
 
 def fuzz_page(data: bytes) -> None:
+    """Check a build whose page is the input."""
     check(_SITE | {"index.html": data})
 
 
 def fuzz_build(data: bytes) -> None:
+    """Check the build that the input holds."""
     check({"index.html": _PAGE, **files_in(data)})
 
 
 def fuzz_stored(data: bytes) -> None:
-    """Mutations seldom leave a packed stream whole, so a plain `.gz` or `.br` file is packed first."""
+    """Check a build with compressed files. Mutations seldom leave one whole, so plain ones are compressed first."""
     files = dict(files_in(data))
     for name, content in files.items():
         if content.isascii() and name.endswith((".gz", ".br")):

@@ -8,7 +8,7 @@ from artifactcheck.site.redirects import Redirects
 
 
 def fuzz_headers(data: bytes) -> None:
-    """The first line is the URL that is asked for, and the rest is both files."""
+    """Read the input as `_headers` and `_redirects`. Its first line is the URL that is asked for."""
     url, _, text = Document.holding("_headers", data).text.decode().partition("\n")
     Redirects(text).first_for(url)
     file = HeadersFile(text)

@@ -17,6 +17,7 @@ _REPEATS = (2, 19, 300, 1100, 4400)  # past a float's digits, a file name, Pytho
 
 
 def mutated(data: bytes, words: Sequence[bytes], random: Random) -> bytes:
+    """Return the input with one token replaced, added or repeated."""
     [way] = random.choices(("word", "awkward", "value", "copy", "repeat"), weights=(4, 4, 4, 4, 1))
     pieces = (_VALUE if way == "value" else _TOKEN).split(data)
     if len(pieces) == 1:

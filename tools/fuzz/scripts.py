@@ -18,9 +18,10 @@ from .spans import assert_within
 
 
 def fuzz_syntax(data: bytes) -> None:
+    """Run the readers of a script's syntax, placeholders, exports and ending."""
     document = Document.holding("a.js", data)
     text, script = document.text, document.parts[0].script
-    assert len(MaskedSource(script).text) == len(text), "an offset in the skeleton is no longer one in the script"
+    assert len(MaskedSource(script).text) == len(text), "an offset in the masked source is no longer one in the script"
     assert_within(text, (use.span for use in uses_in(document, [], (browser_of("ie", "11"),))))
     assert_within(text, (each.span for each in unfilled_in(document)))
     assert_within(text, vendored_bundles(document))
@@ -32,11 +33,13 @@ def fuzz_syntax(data: bytes) -> None:
 
 
 def runtime_functions(script: bytes) -> list[bytes]:
+    """Return the source of each function of a webpack runtime in the script."""
     runtimes = chunk_facts(Document.holding("a.js", script).parts).runtimes
     return [snippet.source for runtime in runtimes for snippet in runtime.functions.values()]
 
 
 def fuzz_evaluation(data: bytes) -> None:
+    """Follow the input as a function of a chunk's id."""
     text = Document.holding("a.js", data).text
     with suppress(NotFollowedError):
         function = IdFunction(text, "0123abcd")

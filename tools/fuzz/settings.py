@@ -14,19 +14,20 @@ _BROWSERS = b'[rules.R]\nkind = "syntax"\nbrowsers-file = "input"\n'
 
 
 def _check_with(policy: bytes, data: bytes, script: bytes) -> None:
+    """Check a small build with these settings."""
     with folder_with({"policy.toml": policy, "input": data, "allowed": b"HOST=https://a.test/api\n"}) as folder:
         check({"index.html": b'<script src="a.js"></script>', "a.js": script}, load_policy(folder / "policy.toml"))
 
 
 def fuzz_settings(data: bytes) -> None:
-    """The build ships the dotenv file, so that its values are found."""
+    """Read the input as a settings file. The build ships the dotenv file, so that its values are found."""
     with suppress(ArtifactCheckError):
         _check_with(_BROWSERS, data, b"class A { static { a?.b ?? /(?<=c)/v } }")
     _check_with(_DOTENV, data, data)
 
 
 def fuzz_receipt(data: bytes) -> None:
-    """Without `--sources`, which would read whatever folder the input names."""
+    """Verify with the input as a receipt, but without `--sources`, which would read any folder that it names."""
     with folder_with({"receipt.json": data, "dist/a.js": b"a()", "dist/index.html": b"<p>"}) as folder:
         result = verify_build(folder / "dist", folder / "receipt.json", with_sources=False, policy=None)
     for view in VERIFY_VIEWS.values():

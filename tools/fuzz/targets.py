@@ -17,18 +17,22 @@ Seeder = Callable[[Files], Iterable[bytes]]
 
 
 def _whole(files: Files) -> Iterable[bytes]:
+    """Return a whole build as one seed."""
     return [as_input(files)]
 
 
 def _each(*suffixes: str) -> Seeder:
+    """Return a seeder that takes each file with one of the suffixes."""
     return lambda files: (content for name, content in files.items() if name.endswith(suffixes))
 
 
 def _runtime_functions(files: Files) -> Iterable[bytes]:
+    """Return the functions of a build's webpack runtimes as seeds."""
     return (function for script in _each(".js")(files) for function in scripts.runtime_functions(script))
 
 
 def _after_a_path(files: Files) -> Iterable[bytes]:
+    """Return a build's `_headers` and `_redirects` as seeds, each after a URL."""
     return (b"/a.js\n" + text for text in _each("_headers", "_redirects")(files))
 
 
@@ -40,18 +44,25 @@ class Target(NamedTuple):
     seeds_in: Seeder = _whole
 
     def run(self, data: bytes) -> None:
+        """Read one input. A clear refusal is no failure."""
         with suppress(ArtifactCheckError):
             self.read(data)
 
 
 def import_readers() -> None:
-    """Many are imported at their first use, which is too late for atheris."""
+    """Import every reader now. Many are imported at their first use, which is too late for atheris."""
     for module in pkgutil.walk_packages(artifactcheck.__path__, "artifactcheck."):
         if module.name.split(".")[1] not in ("__main__", "browser", "cli"):
             import_module(module.name)
 
 
 _SCRIPT = b'import {c} from "./b.js"; fetch(`https://a.test/${c?.d}`, [1, /(?<=a)b/]) // end'
+_LOADS = (
+    b'var e;const a={}.VITE_A||"https://a.test",u=new URL("/b",a);e=`${a}/c`;((n,{d:[k]=1})=>fetch(n?u.href:e+"/"))()',
+    b'const S=["/a.css",x?"b.js":"".concat(y,"/c")];caches.open(1).then(c=>c.addAll(S));class Worker{}new Worker("a")',
+    b'(l=document.createElement("link")).rel="icon",l.href="//a.test/";jsx("img",{src:"a.png",children:["//a.test"]})',
+    b'if(typeof fetch>"u"){self.fetch=a}else"fetch"in self||(self.fetch=self.fetch?self.fetch:b)',
+)
 _PAGE = b'<meta http-equiv="Content-Security-Policy" content="img-src a"><img src="b.png"><script>f("%A%")</script>'
 _NAMER = b'e=>1===e?"a.js":`${{2:"b"}[e]||e}.`+r.h().slice(0,4)+".js"'
 _SERVED = {
@@ -73,7 +84,13 @@ _RECEIPT = Path(__file__).parents[2] / "tests" / "commands" / "receipt_1.json"
 _OF_RULES = ("rules/test_*", "graph/test_[bmw]*", "site/test_*", "policy/test_recommended")
 
 TARGETS = {
-    "js": Target(tokens.fuzz_js, [_SCRIPT], ["languages/js/*"], _OF_RULES, _each(".js")),
+    "js": Target(
+        tokens.fuzz_js,
+        [_SCRIPT, *_LOADS],
+        ["languages/js/*", "languages/script_loads", "rules/stubs/*"],
+        _OF_RULES,
+        _each(".js"),
+    ),
     "html": Target(tokens.fuzz_html, [_PAGE], ["languages/html/*"], _OF_RULES, _each(".html")),
     "css": Target(
         tokens.fuzz_css,
@@ -108,6 +125,7 @@ TARGETS = {
         [
             "languages/js/evaluation",
             "graph/bundlers/webpack/chunk_names",
+            "graph/bundlers/webpack/tracing",
             "languages/js/regions",
             "rules/syntax/features",
         ],

@@ -6,6 +6,7 @@ from artifactcheck.languages.js.brackets import TOP
 from artifactcheck.languages.js.literals import literal_around
 from artifactcheck.languages.js.values import Values
 from artifactcheck.languages.remote_urls import remote_links_in
+from artifactcheck.languages.script_loads import loads_in
 from artifactcheck.packages.map_files import read_map
 from artifactcheck.rules.css_tokens.colours import colours_in
 from artifactcheck.rules.stubs.globals import Replacements
@@ -16,6 +17,7 @@ FETCH = Replacements("fetch")
 
 
 def read_whole(name: str, data: bytes) -> Document:
+    """Return the input as a document, after reading all its links."""
     document = Document.holding(name, data)
     assert_within(document.text, (link.evidence for link in remote_links_in(document)))
     assert_within(document.text, (link.evidence for link in links_in(document)))
@@ -24,6 +26,7 @@ def read_whole(name: str, data: bytes) -> Document:
 
 
 def fuzz_js(data: bytes) -> None:
+    """Run the lexer, the brackets and the evaluators on a script."""
     part = read_whole("a.js", data).parts[0]
     script, regions = part.script, list(part.script.regions())
     assert [0, *(region.end for region in regions)] == [*(region.start for region in regions), len(part.text)]
@@ -34,6 +37,7 @@ def fuzz_js(data: bytes) -> None:
             assert region.start in literal.pieces
             assert_within(part.text, [(literal.start, literal.end)])
     assert_within(part.text, FETCH.find(part))
+    assert_within(part.text, (load.evidence for load in loads_in(part)))
     values = Values(script, part.brackets)
     for opener in {part.brackets.enclosing(region.start) for region in regions[-9:]} - {TOP}:
         assert_ordered(part.text, part.brackets.items(opener))
@@ -41,6 +45,7 @@ def fuzz_js(data: bytes) -> None:
 
 
 def fuzz_html(data: bytes) -> None:
+    """Read the input as a page."""
     document = read_whole("a.html", data)
     assert document.page
     assert_ordered(document.text, sorted([*document.markup, *document.page.comments]))
@@ -48,6 +53,7 @@ def fuzz_html(data: bytes) -> None:
 
 
 def fuzz_css(data: bytes) -> None:
+    """Read the input as a style sheet."""
     sheet = read_whole("a.css", data).parts[0].sheet
     assert_ordered(sheet.text, sheet.comments)
     assert_ordered(sheet.text, ((statement.start, statement.end) for statement in sheet.statements()))
@@ -55,6 +61,7 @@ def fuzz_css(data: bytes) -> None:
 
 
 def fuzz_sourcemap(data: bytes) -> None:
+    """Read the input as a source map, and as a script that holds one."""
     positions = [(0, 0), (0, 9), (1, 3), (7, 500)]
     for name in ("a.js.map", "a.js"):
         if source_map := read_map(Document.holding(name, data)):

@@ -23,7 +23,7 @@ _CONTINUES = lazy_regex(rb"\s*[-+.?:|&*/,)\]}]")  # a line that starts so goes o
 
 
 class _Window:
-    """The pairs within one stretch of a script. They are the same as in the whole."""
+    """The pairs within one span of a script. They are the same as in the whole."""
 
     def __init__(self, script: Script, start: int, end: int) -> None:
         text, opener, outer = script.text, TOP, []
@@ -71,6 +71,7 @@ class Brackets:
         return TOP
 
     def closer(self, opener: int) -> int:
+        """Return the offset of the bracket that closes `opener`, or the script's end."""
         found = (window.closers[opener] for window in self._around(opener) if opener in window.closers)
         return next(found, len(self._script.text))
 
@@ -97,17 +98,20 @@ class Brackets:
         return len(text)
 
     def _template_end(self, piece: Region | None) -> int:
+        """Return the end of the template that this piece belongs to."""
         while piece and self._script.text.endswith(b"${", 0, piece.end):
             piece = self._script.piece_after(piece)
         return piece.end if piece else len(self._script.text)
 
     def _ends_statement(self, start: int, line_end: re.Match[bytes]) -> bool:
+        """True if the expression from `start` ends at this line break."""
         before = self._script.text[max(start, line_end.start() - 80) : line_end.start()].rstrip()
-        return before[-1:] not in b"+-?:" and not _CONTINUES.match(
+        return before[-1:] not in b"+-?:=&|" and not _CONTINUES.match(
             self._script.text, line_end.end(), line_end.end() + 80
         )
 
     def items(self, opener: int) -> Iterator[Span]:
+        """Yield the span of each comma-separated item in a pair of brackets."""
         start, closer = opener + 1, self.closer(opener)
         while start < closer:
             end = min(self.expression_end(start), closer)

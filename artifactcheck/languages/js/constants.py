@@ -40,6 +40,8 @@ _TESTS_BEFORE = lazy_regex(rb"(?:!|[=!]=|&&|\|\||typeof|\b(?:if|Boolean) ?\()\Z"
 class Constants(Evaluator):
     """It parses no more than a few times the script's size. What lies past that is UNKNOWN."""
 
+    longest_sum = _LONGEST_SLICE
+
     def __init__(self, script: Script, brackets: Brackets) -> None:
         super().__init__()
         self._script, self._text, self._brackets = script, script.text, brackets
@@ -57,18 +59,18 @@ class Constants(Evaluator):
         head = Text.of(literal.text.decode(errors="surrogateescape"), (start, literal.end)) if literal else None
         if literal and len(literal.pieces) == 1 and literal.is_fixed and self._ends_at(literal.end):
             return head
-        if self._bytes_left > 0 and (value := self._evaluated(start)) is not None:
+        if self._bytes_left > 0 and (value := self._evaluated(start)) is not UNKNOWN:
             return value
-        if literal and head:  # too long or too odd to parse, but its start may still name a host
+        if literal and head:  # the rest is unknown, but its start may still name a host
             return head if self._ends_at(literal.end) else Text.of(head + COMPUTED, *head.literals)
         return UNKNOWN
 
     def _evaluated(self, start: int) -> object:
-        """Return the value of an expression that is no plain literal, or None if it cannot be parsed."""
+        """Return the value of an expression that is no plain literal, or UNKNOWN if it cannot be parsed."""
         end = self._brackets.expression_end(start, at_line_end=True, reach=_LONGEST_SLICE)
         self._bytes_left -= min(end - start, _LONGEST_SLICE)
         if end - start > _LONGEST_SLICE:
-            return None
+            return UNKNOWN
         code = self._text[start:end].rstrip()
         if code in _WORDS:  # a loader that is plainly given `void 0` is some other function of that name
             return _WORDS[code] if self._depth else UNKNOWN
@@ -77,21 +79,19 @@ class Constants(Evaluator):
         if name := _NAME.fullmatch(code):
             return self._constant(name[1], start)
         try:
-            tree = parse_expression(code, start) if _WORTH_PARSING.search(code) else None
-            return self.value(tree) if tree else None
+            return self.value(parse_expression(code, start)) if _WORTH_PARSING.search(code) else UNKNOWN
         except LimitError:
-            return None
+            return UNKNOWN
 
-    def items_at(self, start: int) -> list[object]:
-        """Return the values in the array literal that starts here, or that the constant which is named here holds."""
+    def array_at(self, start: int) -> int | None:
+        """Return the `[` of the array literal that starts here, or that the constant which is named here holds."""
         start = end_of(SPACE, self._text, start)
         if (name := _NAME.match(self._text, start)) and self._ends_at(name.end()):
             binding = self.scopes.binding(name[1], start)
             if binding and binding.keyword in VARIABLES and self.scopes.assignments(name[1], binding) == []:
                 start = self._initializer(name[1], binding.start) or start
-        if not self._text.startswith(b"[", start) or not self._ends_at(self._brackets.closer(start) + 1):
-            return []
-        return [self.at(item) for item, _ in self._brackets.items(start)]
+        is_array = self._text.startswith(b"[", start) and self._ends_at(self._brackets.closer(start) + 1)
+        return start if is_array else None
 
     def _ends_at(self, offset: int) -> bool:
         """True if an expression does not go on after `offset`."""
@@ -153,6 +153,8 @@ class Constants(Evaluator):
         else:  # they also drop `= void 0`; but another script may set a global
             is_own = binding.scope != (0, len(self._text)) or self._is_module()
             value = UNDEFINED if is_own and self._ends_at(binding.start + len(name)) else UNKNOWN
+        if isinstance(value, Text) and len(value) > _LONGEST_SLICE:  # each use would go through all of it
+            return Text.of(value[:_LONGEST_SLICE] + COMPUTED, *value.literals)
         uses = self.scopes.uses(name, binding) if value is UNDEFINED else ()
         return UNKNOWN if any(self._is_tested(use, use + len(name)) for use in uses) else value
 

@@ -24,11 +24,13 @@ _PLAIN_PASSES = 8
 
 
 def ends_with_exports(text: bytes) -> bool:
+    """True if the script ends with a whole `export {…}`."""
     start = text.rfind(b"export", max(0, len(text) - _LONGEST_EXPORTS))
     return start >= 0 and _EXPORTS.match(text, start) is not None
 
 
 def _looks_whole(text: bytes) -> bool:
+    """True if the last bytes are those of a finished script."""
     tail = text[-_TAIL:]
     line_start = text.rfind(b"\n", 0, len(text) - len(tail) + len(tail.rstrip())) + 1
     if text.startswith(_MAP_COMMENTS, line_start) or any(comment in tail for comment in _MAP_COMMENTS):
@@ -39,7 +41,7 @@ def _looks_whole(text: bytes) -> bool:
 
 
 def unfinished(script: Script) -> str | None:
-    """How it ends, as in "it ends inside a string". None if it is whole, or is no JavaScript that can be followed."""
+    """Return how a cut script ends, such as "inside a string". None if it is whole, or cannot be followed."""
     text = script.text
     if not text or _looks_whole(text):
         return None
@@ -67,6 +69,7 @@ def unfinished(script: Script) -> str | None:
 
 
 def _is_open_literal(last: Region, text: bytes) -> bool:
+    """True if the last region is a string or a template with no closing quote."""
     if last.kind not in ("string", "template"):
         return False
     written = text[last.start : last.end]
@@ -74,7 +77,7 @@ def _is_open_literal(last: Region, text: bytes) -> bool:
 
 
 def _open_brackets(code: bytes) -> int | None:
-    """None if one closes what it did not open: then the text was misread, or has a fault of another kind."""
+    """Return how many brackets stay open, or None if one closes what it did not open."""
     brackets = code.translate(None, _ALL_BUT_BRACKETS)
     for _ in range(_PLAIN_PASSES):  # they leave little for the slower loop
         brackets = brackets.replace(b"()", b"").replace(b"[]", b"").replace(b"{}", b"")

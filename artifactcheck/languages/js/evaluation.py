@@ -18,7 +18,6 @@ COMPUTED = "\udcff"  # in a string, a part that is known only at run time
 FUNCTIONS = ("FunctionExpression", "ArrowFunctionExpression")
 
 _MOST_ALTERNATIVES = 16
-_LONGEST_SUM = 100_000
 
 
 class Text(str):
@@ -78,6 +77,8 @@ def method_of(call: Any) -> str:
 
 class Evaluator:
     """Its methods raise LimitError for a value that is nested too deep."""
+
+    longest_sum = 1_000_000
 
     def __init__(self) -> None:
         self._depth = 0
@@ -140,7 +141,7 @@ class Evaluator:
         if len(terms) > 1 and not any(isinstance(each, str) for term in terms[:2] for each in alternatives(term)):
             terms = [UNKNOWN, *terms[2:]]  # it may be a sum of numbers
         choices = islice(product(*map(alternatives, terms)), _MOST_ALTERNATIVES)
-        return either([_joined(choice) for choice in choices])
+        return either([_joined(choice, self.longest_sum) for choice in choices])
 
     def _logical(self, node: Any) -> object:
         """Return the value of `a && b`, `a || b` or `a ?? b`."""
@@ -181,14 +182,14 @@ class Evaluator:
         return UNKNOWN
 
 
-def _joined(terms: tuple[object, ...]) -> object:
+def _joined(terms: tuple[object, ...], longest: int) -> object:
     """Return the terms as one string, with COMPUTED for each that is unknown."""
     pieces, literals = [], list[Span]()
     for term in terms:
         is_printable = isinstance(term, str | int | float) and not isinstance(term, bool)
         pieces.append(as_text(term) if is_printable else "undefined" if term is UNDEFINED else COMPUTED)
         literals += term.literals if isinstance(term, Text) and term else ()
-    return Text.of("".join(pieces), *literals) if sum(map(len, pieces)) <= _LONGEST_SUM else UNKNOWN
+    return Text.of("".join(pieces), *literals) if sum(map(len, pieces)) <= longest else UNKNOWN
 
 
 def _terms(node: Any) -> list[Any]:

@@ -45,14 +45,17 @@ class JoinedString:
 
     @property
     def is_fixed(self) -> bool:
+        """True if no part of it is computed."""
         return PLACEHOLDER not in self.text
 
     def source_offset(self, index: int) -> int:
+        """Return the offset in the script of a byte of the text."""
         mark = bisect_right(self._marks, index) - 1
         return self._sources[mark] + index - self._marks[mark]
 
 
 def _unescaped(escape: re.Match[bytes]) -> bytes:
+    """Return the bytes that an escape stands for."""
     if not escape.lastgroup:
         return b""
     if escape["letter"]:
@@ -65,7 +68,7 @@ def _unescaped(escape: re.Match[bytes]) -> bytes:
 
 
 def _following(script: Script, region: Region, in_concat: bool = False) -> tuple[Region | None, bool, bool]:
-    """The literal that continues `region`, whether something unknown comes first, and whether it is in `concat()`."""
+    """Return the literal that continues `region`, whether something unknown comes first, and if it is in `concat()`."""
     text, position = script.text, region.end
     if region.kind == "template" and text.endswith(b"${", 0, position):
         return script.piece_after(region), True, in_concat
@@ -82,6 +85,7 @@ def _following(script: Script, region: Region, in_concat: bool = False) -> tuple
 
 
 def _preceding(script: Script, region: Region) -> Region | None:
+    """Return the literal that `region` continues."""
     if script.text[region.start] == ord("}"):
         return script.piece_before(region)
     candidate = region
@@ -93,16 +97,18 @@ def _preceding(script: Script, region: Region) -> Region | None:
 
 
 def _end_of_content(text: bytes, region: Region) -> int:
+    """Return the offset of a literal's closing quote or `${`."""
     if text.endswith(b"${", 0, region.end):
         return region.end - len(b"${")
     return region.end - 1 if text.endswith(_QUOTES, region.start + 1, region.end) else region.end
 
 
 def literal_from(script: Script, first: Region) -> JoinedString:
-    """The text of `first` and of all that is joined to its end."""
+    """Return the text of `first` and of all that is joined to its end."""
     text, literal, joined = script.text, JoinedString(first.start), bytearray()
 
     def append(source: int, data: bytes) -> None:
+        """Add `data`, which stands at the offset `source` in the script."""
         literal._marks.append(len(joined))
         literal._sources.append(source)
         joined.extend(data)
@@ -125,13 +131,14 @@ def literal_from(script: Script, first: Region) -> JoinedString:
 
 
 def literal_around(script: Script, region: Region) -> JoinedString:
+    """Return the whole joined string that `region` is a piece of."""
     while preceding := _preceding(script, region):
         region = preceding
     return literal_from(script, region)
 
 
 def literal_at(script: Script, offset: int) -> JoinedString | None:
-    """The literal that is the next token at `offset`."""
+    """Return the literal that is the next token at `offset`, with all that is joined to its end."""
     offset = end_of(SPACE, script.text, offset)
     while (region := script.region_at(offset)).kind == "comment":
         offset = end_of(SPACE, script.text, region.end)

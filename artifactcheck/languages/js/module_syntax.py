@@ -19,6 +19,7 @@ class ModuleSyntax(NamedTuple):
 
 
 def first_module_syntax(script: Script) -> ModuleSyntax | None:
+    """Return the first `import`, `export` or `import.meta` of a script."""
     text = script.text
     for start, end in _CANDIDATES.spans(text):
         previous = text[start - 1 : start]

@@ -41,7 +41,7 @@ class Exports(NamedTuple):
 
 
 def imported_names(text: bytes, link: Link, after: int) -> list[bytes]:
-    """For a static import, whose statement starts at or after the offset `after`."""
+    """Return the names that a static import asks for. Its statement starts at or after the offset `after`."""
     end = link.evidence[0]
     start = max(after, end - _LONGEST_CLAUSE)
     list_start = text.rfind(b"{", start, end) if b"}" in text[max(start, end - 16) : end] else end
@@ -54,7 +54,7 @@ def imported_names(text: bytes, link: Link, after: int) -> list[bytes]:
 
 
 def exports_of(text: bytes) -> Exports | None:
-    """None if they cannot be told."""
+    """Return what a module exports, or None if that cannot be told."""
     names: set[bytes] = set()
     stars, has_variables = [], False
     for export in _EXPORT.finditer(text):

@@ -1,4 +1,4 @@
-"""The part of a script that has been scanned, as stretches of code, literals and comments."""
+"""The part of a script that has been scanned, as spans of code, literals and comments."""
 
 import re
 from array import array
@@ -11,7 +11,7 @@ Kind = Literal["code", "string", "template", "regex", "comment"]
 
 
 class Region(NamedTuple):
-    """Includes its delimiters. A template with holes is one region for each piece, from ` or } to ${ or `."""
+    """Includes its delimiters. A template with substitutions is one region for each piece, from ` or } to ${ or `."""
 
     kind: Kind
     start: int
@@ -27,7 +27,7 @@ PLAIN_LITERAL = lazy_regex(rb"""%s"|%s'|`%s`""" % (DOUBLE, SINGLE, PIECE), re.DO
 
 
 class ScannedRegions:
-    """A stretch of code comes with the plain literals in it, which are told apart only when someone asks."""
+    """A span of code comes with the plain literals in it, which are told apart only when someone asks."""
 
     def __init__(self, text: bytes) -> None:
         self.text = text
@@ -36,14 +36,17 @@ class ScannedRegions:
         self._literals: dict[int, list[int]] = {}
 
     def add(self, kind: Kind, end: int) -> int:
+        """Add the next region, and return its end."""
         self.kinds.append(kind)
         self.bounds.append(end)
         return end
 
     def index_at(self, offset: int) -> int:
+        """Return the number of the scanned region that holds `offset`."""
         return bisect_right(self.bounds, offset) - 1
 
     def region_at(self, offset: int) -> Region:
+        """Return the region that holds `offset`, with plain literals told apart from code."""
         index = bisect_right(self.bounds, offset) - 1
         start, end = self.bounds[index], self.bounds[index + 1]
         if self.kinds[index] != "code":

@@ -40,7 +40,7 @@ class Slashes:
         self._openers: dict[int, int] = {}
 
     def starts_regex(self, slash: int) -> bool:
-        """Whether the `/` at `slash` starts a regex rather than divides."""
+        """True if the `/` at `slash` starts a regex rather than divides."""
         if self._text[slash - 1] in _BEFORE_REGEX:  # no comment ends so, and minified code needs no more than this
             return True
         text, end = self._text, self._token_end(slash)
@@ -68,7 +68,7 @@ class Slashes:
         return word in _BEFORE_OPERAND or word in _BEFORE_STATEMENT
 
     def _token_end(self, offset: int) -> int:
-        """Where the last token before `offset` ends."""
+        """Return the end of the last token before `offset`."""
         while offset > 0:
             index = self._scanned.index_at(offset - 1)
             if self._scanned.kinds[index] == "comment":
@@ -82,7 +82,7 @@ class Slashes:
         return offset
 
     def _word_ending(self, end: int) -> tuple[bytes, int]:
-        """The word that ends at `end`, with a dot if it names a property, and where the token before it ends."""
+        """Return the word that ends at `end`, with a dot if it names a property, and the end of the token before."""
         found = _LAST_WORD.search(self._text, max(0, end - _LONGEST_WORD), end)
         assert found
         word = _WIDE_SPACE.split(found[0])[-1]
@@ -95,7 +95,7 @@ class Slashes:
         return b"." * is_property + word, before
 
     def _opens_value(self, brace: int) -> bool:
-        """Whether the `{` at `brace` belongs to an object, or to a function or class that is an expression.
+        """True if the `{` at `brace` belongs to an object, or to a function or class that is an expression.
 
         After a `:` or a `;` it is taken for a block: only a parser can tell, and no real program divides an object.
         """
@@ -117,7 +117,7 @@ class Slashes:
         return self._word_ending(end)[0] in _BEFORE_OPERAND - _BEFORE_STATEMENT
 
     def _before_head(self, keyword: bytes, end: int) -> int | None:
-        """If `keyword`, with or without a `*` and a name, ends at `end`: where the token before it ends."""
+        """Return the end of the token before `keyword`, if that ends at `end`, with or without a `*` and a name."""
         for _ in range(2):
             if self._text.endswith(b"*", 0, end):
                 end = self._token_end(end - 1)
@@ -127,7 +127,7 @@ class Slashes:
         return None
 
     def _last_before(self, pattern: re.Pattern[bytes], end: int) -> int:
-        """Where that character last stands before `end`, or -1."""
+        """Return the last offset of that character before `end`, or -1."""
         while end > 0:
             start = max(0, end - _STEP_BACK)
             if found := pattern.search(self._text[start:end][::-1]):

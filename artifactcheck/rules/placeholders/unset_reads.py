@@ -13,7 +13,7 @@ from artifactcheck.model.links import Span
 from artifactcheck.model.regexes import lazy_regex
 
 _READS = RareSearch(r"\}\)?\.(?:VITE|REACT_APP)_\w+")  # }).VITE_A
-_JOINED_TO_PATH = lazy_regex(rb"""\s*\+\s*["'`]/|\}/""")  # +"/cart", or the end of a template's hole
+_JOINED_TO_PATH = lazy_regex(rb"""\s*\+\s*["'`]/|\}/""")  # +"/cart", or the end of a template's ${…}
 _PATH_AS_ARGUMENT = lazy_regex(rb""",\s*["']/""")
 _CONCAT = lazy_regex(rb"""["']{2}\.concat\(\(?\Z""")
 _LONGEST_OBJECT = 20_000
@@ -25,7 +25,7 @@ class UnsetRead(NamedTuple):
 
 
 def unset_reads(document: Document) -> Iterator[UnsetRead]:
-    """A variable that the script also reads in another way may be tested there, and is left out."""
+    """Yield each such read. A variable that is also read in another way may be tested there, and is left out."""
     part = document.parts[0]
     reads_by_name: dict[bytes, list[Span]] = defaultdict(list)
     for start, end in document.spans(_READS):
@@ -37,6 +37,7 @@ def unset_reads(document: Document) -> Iterator[UnsetRead]:
 
 
 def _starts_url_and_is_unset(name: bytes, part: Part, closer: int, end: int) -> bool:
+    """True if the object that ends at `closer` is an environment without the name, and a path follows."""
     text, opener = part.text, part.brackets.enclosing(closer)
     if opener < 0 or closer - opener > _LONGEST_OBJECT:
         return False

@@ -16,6 +16,7 @@ _OFTEN_STUBBED = "fetch XMLHttpRequest WebSocket EventSource Worker Date localSt
 
 
 def _checked_name(name: str) -> str:
+    """Return the name, or raise ValueError if it is no identifier."""
     if not name.replace("$", "_").isidentifier():
         raise ValueError(f"`{name}` is not the bare name of a global, such as `fetch`")
     return name
@@ -47,10 +48,12 @@ class Stubs(Rule[None]):
 
     @cached_property
     def _replacements(self) -> dict[str, Replacements]:
+        """Return the finder of writes for each global."""
         return {name: Replacements(name) for name in self.globals}
 
     @cached_property
     def _writes(self) -> Searches:
+        """Return the search that says whether a script may write to any of the globals."""
         return Searches([replacements.writes.pattern for replacements in self._replacements.values()])
 
     @property

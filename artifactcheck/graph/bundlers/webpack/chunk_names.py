@@ -25,6 +25,7 @@ _ID_OF_NO_CHUNK = "<none>"
 
 
 def _parsed(source: bytes) -> Any:
+    """Return the tree of an expression, or raise NotFollowedError."""
     try:
         node = parse_expression(source)
     except LimitError:
@@ -46,11 +47,13 @@ class IdFunction:
         self._collect_ids()
 
     def trace(self, chunk_id: str) -> Trace:
+        """Return what the function does with a chunk's id."""
         if chunk_id not in self._cases and self._function.type not in FUNCTIONS:
             raise NotFollowedError
         return self._tracer.trace(self._cases.get(chunk_id, self._function), self._parameter, chunk_id)
 
     def _without_cases(self, source: bytes) -> tuple[bytes, dict[str, Any]]:
+        """Return the source with its chain of cases blanked, and the tree of each case's name by its id."""
         head = _HEAD.match(source)
         start = end = head.end() if head else 0
         cases = []
@@ -65,7 +68,7 @@ class IdFunction:
         return source[:start].ljust(end) + source[end:], names
 
     def _collect_ids(self) -> None:
-        """The keys of each table that is looked into, and what the id is compared with."""
+        """Add to `ids` the keys of each table that is looked into, and what the id is compared with."""
         for node in nodes_in(self._function):
             table = {"MemberExpression": node.object, "VariableDeclarator": node.init}.get(node.type)
             if table and table.type == "ObjectExpression":
@@ -87,6 +90,7 @@ class _Namer(NamedTuple):
     snippet: Snippet
 
     def link(self, url: str, chunk_id: str) -> Link:
+        """Return the link to a chunk's file, with the place of its id as evidence."""
         start = self.snippet.start + self.function.ids.get(chunk_id, 0)
         return emitted(url, (start, start + min(len(url), 12)))
 
@@ -96,6 +100,7 @@ class EvaluatedRuntime:
 
     def __init__(self, runtime: Runtime) -> None:
         def function(snippet: Snippet) -> IdFunction:
+            """Parse one function of the runtime."""
             return IdFunction(snippet.source, runtime.full_hash)
 
         functions = runtime.functions
@@ -110,22 +115,25 @@ class EvaluatedRuntime:
 
     @property
     def listed_ids(self) -> list[str]:
+        """Return each chunk id that the runtime names."""
         namers = (*self._namers.values(), *self._older)
         tables = (each.ids for namer in namers for each in (namer.function, namer.loader) if each)
         return list(dict.fromkeys(chunk_id for table in tables for chunk_id in table))
 
     @property
     def named_scripts(self) -> set[str]:
+        """Return the ids that the function which names scripts lists."""
         return set(self._namers["u"].function.ids) if "u" in self._namers else set(self.listed_ids)
 
     def presumes_style(self, chunk_id: str) -> bool:
-        """Whether it has a style sheet only by default: some loaders list the chunks without one, not those with."""
+        """True if a chunk has a style sheet only by default: some loaders list the chunks without one."""
         namer = self._namers.get("k")
         if namer is None or namer.loader is None or chunk_id in namer.function.ids:
             return False
         return namer.loader.trace(_ID_OF_NO_CHUNK).passes_id_on
 
     def chunk(self, chunk_id: str) -> Iterator[Link]:
+        """Yield the files that are loaded for a chunk."""
         for namer in self._namers.values():
             if namer.loader is None or namer.loader.trace(chunk_id).passes_id_on:
                 yield from self._named(namer, chunk_id)
@@ -133,10 +141,12 @@ class EvaluatedRuntime:
             yield from (namer.link(url, chunk_id) for url in dict.fromkeys(namer.function.trace(chunk_id).paths))
 
     def worker(self, chunk_id: str) -> Iterator[Link]:
+        """Yield the script of a chunk that is started as a worker."""
         if "u" in self._namers:
             yield from (link._replace(destination="worker") for link in self._named(self._namers["u"], chunk_id))
 
     def _named(self, namer: _Namer, chunk_id: str) -> Iterator[Link]:
+        """Yield the file that one function names for a chunk, if any."""
         url = namer.function.trace(chunk_id).returned
         if url is UNKNOWN:
             raise NotFollowedError
