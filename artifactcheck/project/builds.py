@@ -67,7 +67,7 @@ def _is_workspace_root(folder: Path) -> bool:
 
 def signs_of_a_project(folder: Path) -> str:
     """Return what shows that the folder is a project, or "" for a build, which may hold a package.json too."""
-    if not is_package(folder):
+    if not is_package(folder) or served_folders(folder):
         return ""
     if os.path.exists(folder / "node_modules"):
         return "package.json and node_modules"

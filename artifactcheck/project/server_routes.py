@@ -32,9 +32,9 @@ def _sources(route: str, base: str = "") -> Iterator[str]:
         yield f"{source}/*"
 
 
-def _routes(pages: list[str], handlers: list[str], image_route: str = "") -> ServerRoutes:
-    # A handler that takes every path would hide each missing file.
-    narrow = [source for source in handlers if source.strip("/*").replace(":any", "").strip("/")]
+def _routes(pages: list[str], handlers: list[str], base: str = "", image_route: str = "") -> ServerRoutes:
+    # A handler with no fixed name in its route takes every path, and would hide each missing file.
+    narrow = [source for source in handlers if set(source.removeprefix(base).split("/")) - {"", "*", ":any"}]
     return ServerRoutes([*pages, *handlers], narrow, image_route)
 
 
@@ -54,6 +54,7 @@ def _next_routes(output: Path) -> ServerRoutes:
             *(source for route in (*handled, "/_next/data/:path*") for source in _sources(route, base)),
             *(source for route in rewritten if route != "/:path+/" for source in _sources(route)),
         ],
+        base,
         f"{base}/_next/image",
     )
 

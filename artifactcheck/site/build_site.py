@@ -97,6 +97,12 @@ class BuildSite:
     def _headers(self) -> HeadersFile:
         return HeadersFile(self._text_of(HEADERS))
 
+    @cached_property
+    def has_router(self) -> bool:
+        """True if a framework's server, or a page that `_redirects` serves for every path, may answer any link."""
+        fallback = self._redirects.first_for(self.base + "*")
+        return bool(self.routes or (fallback and fallback[0].is_rewrite))
+
     def _text_of(self, path: str) -> str:
         return self.open(path).text.decode() if path in self.files.sizes else ""
 

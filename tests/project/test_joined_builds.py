@@ -14,6 +14,8 @@ CHUNK = "_next/static/chunks/main-0a1b2c3d4e5f6a7b.js"
 HOME = f'{PAGE}<script src="/{CHUNK}"></script><link rel=icon href="/favicon.ico?1"><img src="/logo.svg">'
 NEXT = {
     ".next/BUILD_ID": "a",
+    ".next/package.json": "{}",
+    ".next/node_modules/db/index.js": SERVER,
     ".next/server/app/page.js": SERVER,
     ".next/server/app/index.html": HOME,
     ".next/server/app/favicon.ico.body": b"\0\0\1\0",
@@ -51,6 +53,14 @@ def test_nexts_routes_are_the_servers_but_a_page_answers_no_image(project):
         }
     )
     assert missing(artifactcheck.check(None)) == ["_next/static/a.13a3b8e2.png", "gone.png"]
+
+
+def test_a_rewrite_of_all_under_the_base_path_hides_no_missing_file(project):
+    routes = {"basePath": "/shop", "rewrites": [{"source": "/shop/:path*"}]}
+    settings = {".next/required-server-files.json": '{"config":{"basePath":"/shop"}}'}
+    page = {".next/server/app/index.html": '<img src="/shop/logo.svg"><img src="/shop/gone.png">'}
+    project.write(NEXT | settings | page | {".next/routes-manifest.json": json.dumps(routes)})
+    assert missing(artifactcheck.check(".next")) == ["gone.png"]
 
 
 def test_sveltekits_client_and_prerendered_pages_are_one_site(project):

@@ -17,6 +17,7 @@ def warned(project, files, options="", **more):
     [
         {"js/a.js": 'const icons={a:"icons/ship.svg",b:"icons/gone.svg"}'},
         {"js/a.js": "fetch(`/icons/gone.svg?v=2`)"},
+        {"js/a.js": 'const root="/icons";fetch(`${root}/gone.svg`)'},
         {"js/a.js": 'a=b?"./icons/gone.svg":0'},
         {"deep/p.html": '<script type="application/json">{"logo":"../icons/gone.svg"}</script>'},
     ],
@@ -67,6 +68,7 @@ def test_a_dead_link_between_pages_is_one_warning_unless_links_is_set(project):
 def test_the_routes_of_an_app_are_no_dead_links(project):
     assert warned(project, site("/", "/cart", pages=("index.html", "404.html"))) == []
     assert warned(project, site("/a/", *(f"/app/{name}" for name in "abcdef"))) == []
+    assert warned(project, site("/a/", "/cart") | {"_redirects": "/* /index.html 200"}) == []
 
 
 def test_outside_the_base_only_a_link_to_an_own_page_is_dead(project):

@@ -24,6 +24,8 @@ _TAG_WITHOUT_URL = rb"""</? (?!(?=[%s])(?:%s)\b) [a-z][a-z0-9]*+ (?: > | \ class
 # A large site has plain links by the hundred thousand. They name no host, and need no decoding.
 _INERT = rb"""(?>\ (?:class|id|rel|target|title|aria-[a-z]++)="[^"<]*+")*+"""
 _PLAIN_LINK = rb"""<a%s\ href="(?>[\w.\#?=%%~+-]++|/(?!/))++"%s>""" % (_INERT, _INERT)  # <a class="a" href="/b/">
+# The commonest of both, spelled out so that they match sooner. This halves the time for a page of prose.
+_COMMONEST = rb"""(?-i:<(?: /?(?:a|p|li|ul|ol|div|span|code|em|strong|td|tr)> | a\ href="(?>[\w.\#-]++|/(?!/))++"> ))"""
 _SKIPPED_LINK = lazy_regex(rb'<a%s href="([^"]++)"%s>' % (_INERT, _INERT), re.IGNORECASE)
 _CDATA = rb"(?-i:<!\[CDATA\[).*?(?:\]\]>|\Z)"
 # All that can be passed over, and then a comment, a tag, or what a browser drops, such as <!doctype html>.
@@ -39,7 +41,7 @@ _TOKEN, _TOKEN_IN_SVG = (
         _NEXT_TOKEN % {b"skipped": skipped, b"space": SPACE, b"attribute": ATTRIBUTE},
         re.DOTALL | re.IGNORECASE | re.VERBOSE,
     )
-    for skipped in (_TAG_WITHOUT_URL + b"|" + _PLAIN_LINK, _CDATA)
+    for skipped in (b"|".join((_COMMONEST, _TAG_WITHOUT_URL, _PLAIN_LINK)), _CDATA)
 )
 _CDATA_OR_ENTITY = lazy_regex(_CDATA + rb"|&#?\w{1,32};", re.DOTALL)  # or &lt;
 _END_TAG = {name: lazy_regex(rb"</%s[%s/>]" % (name, SPACE), re.IGNORECASE) for name in _RAW_TEXT}

@@ -93,8 +93,7 @@ class References(Rule[Anchors]):
         return judge_requests(requests, visit, build)
 
     def extract(self, document: Document, build: Build) -> Anchors:
-        # A framework's server may answer any link, through middleware that no manifest shows.
-        may_be_static_site = len(build.files.pages) > 1 and not build.site.routes
+        may_be_static_site = len(build.files.pages) > 1 and not build.site.has_router
         looks = may_be_static_site if self.links is None else self.links
         return anchors_of(document, build.site) if looks else Anchors()
 

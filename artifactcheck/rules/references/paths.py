@@ -6,13 +6,15 @@ The code may never ask for it, so each is a warning.
 import posixpath
 from collections.abc import Iterator
 
-from artifactcheck.files.filetypes import EXTENSIONS, MEDIA
+from artifactcheck.files.filetypes import EXTENSIONS, MEDIA, extension_of
 from artifactcheck.graph.bundlers._emitted import emitted, is_whole_string
+from artifactcheck.graph.load_graph import Resolved
 from artifactcheck.graph.nodes import resolved_links
 from artifactcheck.graph.resolver import base_url_of
 from artifactcheck.languages.document import Document, Part, shared
 from artifactcheck.languages.prefilter import RareSearch
-from artifactcheck.languages.urls import folder_url
+from artifactcheck.languages.script_loads import fetches_in_script
+from artifactcheck.languages.urls import folder_url, without_query
 from artifactcheck.model.hashes import HASH, unhashed
 from artifactcheck.model.links import Span
 from artifactcheck.rules._base import Problem
@@ -20,26 +22,34 @@ from artifactcheck.rules._links import broken_link
 from artifactcheck.site.build_site import BuildSite, Target
 
 _DATA = ("json", "geojson", "topojson", "csv", "tsv", "xml", "yaml", "yml", "txt", "pdf", "wasm", "glb", "gltf", "bin")
-_ENDINGS = "|".join((*EXTENSIONS["image"], "svg", *EXTENSIONS["font"], *MEDIA, *_DATA))
+_ENDINGS = (*EXTENSIONS["image"], "svg", *EXTENSIONS["font"], *MEDIA, *_DATA)
 # "icons/ship.svg", "/data/areas.json?v=2"
-_PATHS = RareSearch(rf"""["'`]/?(?:[\w@.~-]+/)+[\w@~-][\w@.~% -]*\.(?i:{_ENDINGS})(?:\?[\w=&.-]*)?["'`]""")
+_PATHS = RareSearch(rf"""["'`]/?(?:[\w@.~-]+/)+[\w@~-][\w@.~% -]*\.(?i:{"|".join(_ENDINGS)})(?:\?[\w=&.-]*)?["'`]""")
 _SHIP_IT = "ship the file or correct the path; if the code never asks the build for it, add a waiver"
 
 
 def likely_missing_files(document: Document, site: BuildSite) -> Iterator[Problem]:
-    """Yield a warning for each such string in a script, or in a page's JSON."""
-    parts = [part for part in document.parts if part.language in ("js", "json")]
-    if not parts or document.type == "json" or not document.may_hold(_PATHS):
-        return
-    loads = {link.evidence[0] for link, _ in resolved_links(document, site) if link.url}
-    for part in parts:
+    """Yield a warning for each such string or `fetch` in a script, and for each such string in a page's JSON."""
+    parts = document.parts if document.page or document.type == "js" else []
+    missing = [each for part in parts for each in _missing_in(part, document, site)]
+    told = {link.evidence[0] for link, _ in resolved_links(document, site) if link.url} if missing else set()
+    for link, target in missing:
+        if link.evidence[0] not in told:
+            told.add(link.evidence[0])
+            lead = "a script fetches {}, which" if link.destination == "fetch" else "a string names {}, which"
+            yield broken_link(link, target, site, _SHIP_IT, lead)._replace(is_warning=True)
+
+
+def _missing_in(part: Part, document: Document, site: BuildSite) -> Iterator[Resolved]:
+    for link in fetches_in_script(part) if part.language == "js" else ():
+        url = link.url or ""
+        if extension_of(without_query(url)) in _ENDINGS and (target := _missing(url, document, site)):
+            yield part.placed(link), target
+    if part.language in ("js", "json") and document.may_hold(_PATHS):
         for start, end in _PATHS.spans(part.text):
             span, url = (start + 1, end - 1), part.text[start + 1 : end - 1].decode()
-            if part.in_file(*span)[0] in loads:
-                continue
             if (target := _missing(url, document, site)) and _is_a_value(part, span):
-                link = emitted(url, part.in_file(*span))
-                yield broken_link(link, target, site, _SHIP_IT, "a string names {}, which")._replace(is_warning=True)
+                yield part.placed(emitted(url, span)), target
 
 
 def _missing(url: str, document: Document, site: BuildSite) -> Target | None:
@@ -52,7 +62,7 @@ def _missing(url: str, document: Document, site: BuildSite) -> Target | None:
     if target is None or target.state != "missing":
         return None
     name = posixpath.basename(target.path)
-    tail = "/" + posixpath.normpath(url.partition("?")[0]).lstrip("./")  # the code may put a folder before it
+    tail = "/" + posixpath.normpath(without_query(url)).lstrip("./")  # the code may put a folder before it
     is_elsewhere = any(f"/{path}".endswith(tail) for path in site.files.by_name.get(name, ()))
     return None if is_elsewhere or name in _names_before_hashing(site) else target
 
