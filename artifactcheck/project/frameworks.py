@@ -59,8 +59,10 @@ def served_folders(output: Path) -> list[ServedFolder]:
 
 def client_folders(output: Path) -> list[Path]:
     """Return the folders to check in place of `output`. [] if it is itself the build, as with a page at its top."""
-    if _has(output, *_PAGES) or served_folders(output):
+    if _has(output, *_PAGES) or is_next(output):
         return []
+    if is_sveltekit(output):
+        return [] if _has(output, "prerendered") else [output / "client"]
     if _has(output, "nitro.json") and _has(output, "public"):  # Nuxt
         return [output / "public"]
     if _has(output, "html/.buildinfo", "html/index.html") and set(_shown_names(output)) <= _SPHINX_BUILDERS:
@@ -103,5 +105,6 @@ def is_only_a_step(output: Path) -> bool:
 def folder_notes(folder: Path) -> Iterator[str]:
     if served := dict.fromkeys(each.place for each in served_folders(folder)):
         yield f"only what browsers get was checked, and no server code: it comes from {', '.join(served)}"
+        return
     for client in client_folders(folder):
         yield f"browsers get only {client.as_posix()}: check that folder, since the rest is for the server or the build"

@@ -3,11 +3,13 @@
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from samples import PAGE, missing
 
 import artifactcheck
+from artifactcheck.project.builds import builds_under
 
 SERVER = 'import http from"node:http";fetch("http://localhost:3000/a")'
 CHUNK = "_next/static/chunks/main-0a1b2c3d4e5f6a7b.js"
@@ -70,6 +72,10 @@ def test_sveltekits_client_and_prerendered_pages_are_one_site(project):
     project.write({f"build/{path}": body for path, body in (files | {"prerendered/index.html": page}).items()})
     report = artifactcheck.check("build")
     assert (report.files, len(report.findings), missing(report)) == (2, 1, ["gone.png"])
+    assert builds_under(Path()) == [Path("build")]
+    shutil.rmtree("build/prerendered")
+    assert builds_under(Path()) == [Path("build/client")]
+    assert artifactcheck.check("build").files == 1
 
 
 def test_a_new_public_file_does_not_make_a_stale_build_fresh(project):
