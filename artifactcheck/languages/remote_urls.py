@@ -79,7 +79,7 @@ def is_dummy_base(link: Link) -> bool:
 def remote_links_in(document: Document) -> list[Link]:
     """Return each URL that names a host, in order, also those in the document's `data:` URLs."""
     if document.type in ("xml", "redirects"):
-        return list(loopback_addresses(document))
+        return list(_own_addresses(document))
     links = list(_written_in(document))
     for inlined, inner in inlined_documents(document):
         in_plain_sight = set(map(address_in, _in_text(document.text[inlined.start : inlined.end])))
@@ -208,13 +208,13 @@ def _in_text(text: bytes, use: Use | None = None) -> Iterator[Link]:
             yield link if use else link_in_text(link, text)
 
 
-def loopback_addresses(document: Document) -> Iterator[Link]:
-    """Yield the loopback URLs of a sitemap, a feed or `_redirects`. Any other host there is the site's own."""
+def _own_addresses(document: Document) -> Iterator[Link]:
+    """Yield the URLs of a sitemap, a feed or `_redirects`: a loopback address as a load, any other as a mention."""
     text = document.text
     if document.type == "xml" and not _IS_SITEMAP_OR_FEED.search(text, 0, _HEAD):
         return
     for found in (_IN_XML if document.type == "xml" else _REDIRECT_TARGET).finditer(text):
         if found.lastgroup and found.lastgroup != "body":
             url = found[found.lastgroup].decode(errors="replace")
-            if use_of_own_address(url) == "load":
-                yield Link(url, "load", "none", "lazy", "file", found.span(found.lastgroup))
+            if address_of(url):
+                yield Link(url, use_of_own_address(url), "none", "lazy", "file", found.span(found.lastgroup))

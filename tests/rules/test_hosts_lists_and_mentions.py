@@ -101,3 +101,14 @@ def test_a_tutorial_may_link_to_localhost(project):
     link = '<a href="http://localhost:3000/">a</a><link href="http://localhost:3000/a.css">'
     feed = f"<feed><content type='xhtml'>{link}</content><x><![CDATA[{link}]]></x></feed>"
     assert project.check({"feed.xml": feed, "pom.xml": "<url>http://localhost:1/</url>"}).findings == ()
+
+
+def test_an_address_in_a_sitemap_a_feed_or_a_redirect_is_a_mention(project):
+    files = {
+        "_redirects": "/a https://old.example.net/a 301",
+        "atom.xml": '<feed><link href="https://old.example.net/b"/></feed>',
+        "sitemap.xml": "<urlset><url><loc>https://old.example.net/c</loc></url></urlset>",
+    }
+    report = project.rule("hosts", 'deny = ["old.example.net"]\nuses = ["mention"]', files)
+    assert [finding.path for finding in report.findings] == list(files)
+    assert project.rule("hosts", 'deny = ["old.example.net"]', files).ok
