@@ -25,8 +25,10 @@ inputs:
     description: Whether warnings count as errors, `true` or `false`.
     default: "false"
   browser:
-    description: Whether to open the build in the runner's Chrome too, `true` or `false`.
+    description: Whether to open each route in the runner's Chrome too, `true` or `false`.
     default: "false"
+  screenshots:
+    description: With `browser`, a folder for a PNG of each page.
   allow-stale:
     description: Whether to check a build that is older than its sources, `true` or `false`.
     default: "false"
@@ -84,6 +86,7 @@ runs:
         INPUT_SELECT: ${{ inputs.select }}
         INPUT_REPORTS: ${{ inputs.reports }}
         INPUT_BROWSER: ${{ inputs.browser }}
+        INPUT_SCREENSHOTS: ${{ inputs.screenshots }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_ALLOW_STALE: ${{ inputs.allow-stale }}
         # Git Bash on Windows would rewrite a base such as /app/ into a drive path.
@@ -117,6 +120,7 @@ runs:
         option_for_each_line select "$INPUT_SELECT"
         option_for_each_line output "$INPUT_REPORTS"
         switch browser "$INPUT_BROWSER"
+        option screenshots "$INPUT_SCREENSHOTS"
         switch strict "$INPUT_STRICT"
         switch allow-stale "$INPUT_ALLOW_STALE"
         if [[ -n $INPUT_DIST ]]; then arguments+=(-- "$INPUT_DIST"); fi

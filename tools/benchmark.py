@@ -75,6 +75,16 @@ def linked_site(folder: Path) -> Path:
     return folder
 
 
+def routed_app(folder: Path, routes: int) -> Path:
+    """Write an app whose routes all link to each other."""
+    folder.mkdir()
+    links = "".join(f'<a href="/{"a" * number}">Route {number}</a>' for number in range(routes))
+    (folder / "index.html").write_text(
+        f"<!doctype html><title>t</title><body><script>document.write('{links}')</script>"
+    )
+    return folder
+
+
 def races(scratch: Path, programs: Path) -> Iterator[Race]:
     example, app = REPOSITORY / "examples/dist", unpacked_wheel(LARGE_APP, scratch, programs) / "static"
     small: Command = [example, "--policy", example.with_name("artifactcheck.toml")]
@@ -85,6 +95,10 @@ def races(scratch: Path, programs: Path) -> Iterator[Race]:
     yield Race("Streamlit's front end", app, large, 1, "ast-grep, one rule", ast_grep)
     yield Race("the example, with `--browser`", example, [*small, "--browser"], 0, "without it", [tool, *small])
     yield Race("Streamlit's, with `--browser`", app, [*large, "--browser"], 1, "without it", [tool, *large])
+    routes, one_route = routed_app(scratch / "routes", 20), routed_app(scratch / "route", 1)
+    yield Race(
+        "20 routes, with `--browser`", routes, [routes, "--browser"], 0, "one route", [tool, one_route, "--browser"]
+    )
 
     site, with_links = linked_site(scratch / "site"), scratch / "links.toml"
     with_links.write_text('extends = ["recommended"]\nrules.references.links = true\n')

@@ -1,14 +1,18 @@
 """Records a page's console output, errors, dialogs, downloads and CSP violations."""
 
+import asyncio
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Generic, TypeVar
 
 from playwright.async_api import CDPSession, ConsoleMessage, Dialog, Error, Page, WebError
 
-from artifactcheck.browser.origin import Message, frames_of, place_of, without_origin
+from artifactcheck.browser.origin import Message, frames_in, frames_of, place_of, without_origin
+from artifactcheck.browser.service_workers import ServiceWorkers
 from artifactcheck.files.filetypes import type_of
 from artifactcheck.model.observations import ConsoleLine, Place, Thrown, Violation
 from artifactcheck.model.regexes import lazy_regex
+from artifactcheck.model.wording import clipped
 from artifactcheck.site import Site
 
 MOST_ENTRIES = 500
@@ -16,6 +20,8 @@ _LONGEST_TEXT = 10_000
 _ORIGIN = r"[^\s/]+(?://[^\s/]+)?"  # https://a.example, or null
 _OBJECT_URL = lazy_regex(rf"blob:{_ORIGIN}/[0-9a-f-]{{36}}")  # blob:https://a.example/UUID, new on each run
 _UNCAUGHT = lazy_regex(r"^Uncaught (?:\(in promise\) )?")
+_ABBREVIATED = lazy_regex(r"(?<!\S)(?=\S{12})\S*…\S*")  # Chromium cuts the middle of a long string in an object
+_NUMBER = lazy_regex(r"\d+")
 _BLOCKED = {
     "kInlineViolation": "inline",
     "kEvalViolation": "eval",
@@ -24,13 +30,6 @@ _BLOCKED = {
     "kTrustedTypesPolicyViolation": "trusted-types",
 }
 Entry = TypeVar("Entry")
-
-
-def stable_text(text: str) -> str:
-    """Remove what differs between runs. A long text is cut between words: half a secret would not be redacted."""
-    if len(text) > _LONGEST_TEXT:
-        text = text[:_LONGEST_TEXT].rpartition(" ")[0] + " …"
-    return without_origin(_OBJECT_URL.sub("blob:", text)).encode(errors="replace").decode()
 
 
 def _described(value: Message) -> str:
@@ -47,6 +46,11 @@ def _is_unknown_place(stack: tuple[Place, ...]) -> bool:
         return False
     path, line, column = stack[0]
     return type_of(path) == "html" and (line, column) == (1, 1)
+
+
+def _identity(thrown: Thrown) -> object:
+    """Return what makes the errors of two loads the same. Numbers in a message, such as times, may differ."""
+    return thrown.service_worker or (_NUMBER.sub("", thrown.message), thrown.place)
 
 
 class _BoundedSet(Generic[Entry]):
@@ -66,8 +70,8 @@ class _BoundedSet(Generic[Entry]):
 class ConsoleLog:
     """Listens to one page. `has_signal` turns true once the page prints the ready signal."""
 
-    def __init__(self, site: Site, signal: str) -> None:
-        self._site, self._signal = site, signal
+    def __init__(self, site: Site, signal: str, cleaned: Callable[[str], str]) -> None:
+        self._site, self._signal, self._cleaned = site, signal, cleaned
         self.has_signal = not signal
         self.console = _BoundedSet[ConsoleLine]()
         self.violations = _BoundedSet[Violation]()
@@ -76,27 +80,46 @@ class ConsoleLog:
         self._errors = _BoundedSet[Thrown]()
         self._unhandled: dict[int, Thrown] = {}
         self._web_errors = _BoundedSet[tuple[str, Thrown]]()
+        self._logged = _BoundedSet[Thrown]()
+        self._service_workers = ServiceWorkers()
+
+    def stable_text(self, text: str) -> str:
+        """Mask the secrets, remove what differs between runs, and then cut a long text."""
+        text = _ABBREVIATED.sub("…", self._cleaned(text.encode(errors="replace").decode()))
+        return clipped(without_origin(_OBJECT_URL.sub("blob:", text)), _LONGEST_TEXT)
 
     async def watch(self, page: Page, session: CDPSession) -> None:
         page.context.on("console", self._on_console)
         page.context.on("dialog", self._on_dialog)
         page.context.on("weberror", self._on_web_error)
-        page.on("download", lambda download: self.downloads.add(stable_text(download.url)))
+        page.on("download", lambda download: self.downloads.add(self.stable_text(download.url)))
         session.on("Runtime.exceptionThrown", self._on_error)
         session.on("Runtime.exceptionRevoked", self._on_late_catch)
         session.on("Audits.issueAdded", self._on_issue)
-        await session.send("Runtime.enable")
-        await session.send("Audits.enable")
+        session.on("Runtime.consoleAPICalled", self._on_console_call)
+        await asyncio.gather(
+            session.send("Runtime.enable"), session.send("Audits.enable"), self._service_workers.watch(session)
+        )
 
     def _on_console(self, message: ConsoleMessage) -> None:
         if message.args:
             self.has_signal |= self._signal in message.text
-            self.console.add(ConsoleLine(message.type, stable_text(message.text)))
+            self.console.add(ConsoleLine(message.type, self.stable_text(message.text)))
         elif message.type == "error" and not message.text.startswith("Failed to load resource"):
-            self.console.add(ConsoleLine("browser", stable_text(message.text)))
+            self.console.add(ConsoleLine("browser", self.stable_text(message.text)))
+
+    def _on_console_call(self, event: Message) -> None:
+        """Record each error object that is given to `console.error`, as error boundaries do."""
+        for value in event["args"] if event["type"] == "error" else ():
+            if value.get("subtype") == "error":
+                self._logged.add(self.thrown_from(value)._replace(logged_class=value["className"]))
+
+    def thrown_from(self, value: Message) -> Thrown:
+        """Describe a thrown value of which only its own `stack` tells the place."""
+        return Thrown(self.stable_text(_described(value)), frames_in(self._site, value.get("description", "")))
 
     async def _on_dialog(self, dialog: Dialog) -> None:
-        self.dialogs.add(stable_text(f"{dialog.type}: {dialog.message}"))
+        self.dialogs.add(self.stable_text(f"{dialog.type}: {dialog.message}"))
         with suppress(Error):  # its page has gone
             await dialog.dismiss()
 
@@ -104,7 +127,7 @@ class ConsoleLog:
         details = event["exceptionDetails"]
         message = _described(details["exception"]) if "exception" in details else details["text"]
         stack = frames_of(self._site, details.get("stackTrace"), details)
-        thrown = Thrown(stable_text(_UNCAUGHT.sub("", message)), () if _is_unknown_place(stack) else stack)
+        thrown = Thrown(self.stable_text(_UNCAUGHT.sub("", message)), () if _is_unknown_place(stack) else stack)
         self._errors.add(thrown)
         if thrown in self._errors.kept:
             self._unhandled[details["exceptionId"]] = thrown
@@ -120,7 +143,9 @@ class ConsoleLog:
         error, at = event.error, event.location
         place = place_of(self._site, at["url"], at["line"], at["column"])
         message = f"{error.name}: {error.message}" if error.name else error.message
-        self._web_errors.add((stable_text(error.message), Thrown(stable_text(message), (place,) if place else ())))
+        self._web_errors.add(
+            (self.stable_text(error.message), Thrown(self.stable_text(message), (place,) if place else ()))
+        )
 
     def _on_issue(self, event: Message) -> None:
         details = event["issue"]["details"].get("contentSecurityPolicyIssueDetails")
@@ -129,13 +154,28 @@ class ConsoleLog:
         blocked = _BLOCKED.get(details["contentSecurityPolicyViolationType"]) or details.get("blockedURL", "")
         places = frames_of(self._site, None, details.get("sourceCodeLocation", {}))
         self.violations.add(
-            Violation(details["violatedDirective"], stable_text(blocked), places[0] if places else None)
+            Violation(details["violatedDirective"], self.stable_text(blocked), places[0] if places else None)
         )
 
     def thrown(self) -> tuple[Thrown, ...]:
         errors = set(self._unhandled.values())
         errors.update(thrown for message, thrown in self._web_errors.kept if not self._is_known(message, thrown))
+        uncaught = {each.message for each in errors}
+        errors.update(each for each in self._logged.kept if each.message not in uncaught)
+        errors.update(list(self._failed_installs({each.message for each in errors})))
         return tuple(sorted(errors))
+
+    def _failed_installs(self, messages: set[str]) -> Iterator[Thrown]:
+        """Yield an error for each service worker that did not install, unless the page has thrown one about it."""
+        for url, cause in self._service_workers.failures():
+            name, place = without_origin(url), place_of(self._site, url)
+            if place and not any(f"'{name}'" in message for message in messages):
+                yield Thrown(self.stable_text(_UNCAUGHT.sub("", cause)), (place,), service_worker=name)
+
+    def repeated(self, earlier: Iterable[Thrown]) -> tuple[Thrown, ...]:
+        """Return those errors of another load that came in this one too."""
+        seen = set(map(_identity, self.thrown()))
+        return tuple(each for each in earlier if _identity(each) in seen)
 
     def _is_known(self, message: str, thrown: Thrown) -> bool:
         """True if the page's DevTools session has already reported this error from Playwright."""
@@ -145,7 +185,7 @@ class ConsoleLog:
 
     def overflowed(self) -> list[str]:
         flags = {
-            "thrown": self._errors.is_overflowed or self._web_errors.is_overflowed,
+            "thrown": any(each.is_overflowed for each in (self._errors, self._web_errors, self._logged)),
             "violations": self.violations.is_overflowed,
             "console": self.console.is_overflowed,
             "dialogs": self.dialogs.is_overflowed,

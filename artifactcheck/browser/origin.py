@@ -18,6 +18,7 @@ Message = dict[str, Any]  # of the DevTools protocol: untyped JSON, which goes n
 HOST = "build.invalid"
 ORIGIN = f"https://{HOST}"
 _OWN_ORIGIN = lazy_regex(rf"(?:https?|wss?)://{re.escape(HOST)}(?=/)")
+_FRAME = lazy_regex(r"(?m)^    at (?:.*? \(|async )?(https?://\S+?):(\d+):(\d+)\)?$")  # at f (https://a/b.js:1:2)
 _PASSED_ON = (
     "content-type", "content-encoding", "content-security-policy", "cross-origin-opener-policy",
     "cross-origin-embedder-policy",
@@ -74,7 +75,7 @@ def place_of(site: Site, url: str, line: int = -1, column: int = -1) -> Place | 
     """Return the place in the build of a position that the browser gives, counting from 0. None outside the build."""
     if not url.startswith(("https://", "http://")):
         return None
-    response = response_for(site, url, "document")
+    response = response_for(site, url.partition("#")[0], "document")
     return Place(response.path, line + 1, column + 1) if response.body else None
 
 
@@ -86,3 +87,9 @@ def frames_of(site: Site, stack: Message | None, position: Message) -> tuple[Pla
         return tuple(filter(None, (place_of(site, *each) for each in positions)))
 
     return in_build(stack["callFrames"] if stack else []) or in_build([position])
+
+
+def frames_in(site: Site, stack: str) -> tuple[Place, ...]:
+    """Return the frames of an error's `stack` text that lie in the build."""
+    places = (place_of(site, url, int(line) - 1, int(column) - 1) for url, line, column in _FRAME.findall(stack))
+    return tuple(filter(None, places))

@@ -7,9 +7,17 @@
     }
   },
 
-  idle: () => new Promise((resolve) => requestIdleCallback(() => resolve(), { timeout: 300 })),
+  // Once the page has had its turn.
+  async state(selector) {
+    await new Promise((resolve) => requestIdleCallback(resolve, { timeout: 300 }));
+    return {
+      readyState: document.readyState,
+      hasElement: !selector || this.matches(selector),
+      orderedScripts: [...document.scripts].filter((script) => script.src && !script.async).map((script) => script.src),
+    };
+  },
 
-  isLoaded: () => document.readyState === "complete",
+  isAlive: () => true,
 
   async isInstalling() {
     const registrations = await navigator.serviceWorker?.getRegistrations().catch(() => []);
@@ -55,18 +63,41 @@
 
   unhide: () => globalThis.hiding.forEach((animation) => animation.cancel()),
 
-  async examine(png) {
+  async isOneColour(png) {
     const bitmap = await createImageBitmap(new Blob([Uint8Array.from(atob(png), (letter) => letter.charCodeAt(0))]));
-    const drawn = (scale) => {
-      const canvas = new OffscreenCanvas(bitmap.width * scale, bitmap.height * scale);
-      const context = canvas.getContext("2d", { willReadFrequently: true });
-      context.drawImage(bitmap, 0, 0, canvas.width, canvas.height);
-      return context;
+    const context = new OffscreenCanvas(bitmap.width, bitmap.height).getContext("2d", { willReadFrequently: true });
+    context.drawImage(bitmap, 0, 0);
+    const pixels = new Uint32Array(context.getImageData(0, 0, bitmap.width, bitmap.height).data.buffer);
+    return pixels.every((pixel) => pixel === pixels[0]);
+  },
+
+  links() {
+    const anchors = [...this.elements(document)].filter((element) => element.matches(":any-link:not([download])"));
+    // Not `anchor.href`, which is no string in SVG.
+    const written = anchors.map((anchor) => anchor.getAttribute("href") ?? anchor.href.baseVal);
+    const urls = written.filter((url) => URL.canParse(url, document.baseURI));
+    return [...new Set(urls.map((url) => new URL(url, document.baseURI).href))];
+  },
+
+  // All that a screenshot could show in letters, with fields, shadow roots and the page's own frames.
+  text(root = document) {
+    const texts = [root.documentElement?.innerText];
+    for (const element of this.elements(root)) {
+      texts.push(element.shadowRoot?.textContent, element.contentDocument && this.text(element.contentDocument));
+      if (element.matches("input:not([type=hidden], [type=password]), textarea")) {
+        texts.push(element.value, element.placeholder);
+      }
+    }
+    return texts.filter(Boolean).join("\n");
+  },
+
+  async contents(expect, withText) {
+    return {
+      hasExpected: !expect || this.matches(expect),
+      links: this.links(),
+      storage: await this.storage(),
+      text: withText ? this.text() : "",
     };
-    const pixels = new Uint32Array(drawn(1).getImageData(0, 0, bitmap.width, bitmap.height).data.buffer);
-    const jpeg = await drawn(0.5).canvas.convertToBlob({ type: "image/jpeg", quality: 0.7 });
-    const letters = Array.from(new Uint8Array(await jpeg.arrayBuffer()), (byte) => String.fromCharCode(byte));
-    return { isOneColour: pixels.every((pixel) => pixel === pixels[0]), small: btoa(letters.join("")) };
   },
 
   // Names only: no value leaves the page.

@@ -10,6 +10,7 @@ from typer.core import TyperCommand
 from artifactcheck.cli import BESIDES_CHECK, BROKEN_POLICY
 from artifactcheck.cli.options import Base, Browser, Jobs, Maps, Mounts, PolicyName, Version
 from artifactcheck.cli.outputs import Outputs, take_outputs
+from artifactcheck.cli.page_progress import page_progress
 from artifactcheck.cli.streams import ending_cleanly, finish, progress_line, wants_colour
 from artifactcheck.commands.check import run_check
 from artifactcheck.model.errors import ArtifactCheckError, suggest
@@ -55,6 +56,7 @@ def check(
     mount: Mounts = None,
     maps: Maps = None,
     browser: Browser = False,
+    screenshots: Annotated[str | None, typer.Option(metavar="DIR", help="With --browser: a PNG of each page.")] = None,
     select: Annotated[list[str] | None, typer.Option(metavar="ID", help="Run only this rule. Repeats.")] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Count warnings as errors.")] = False,
     allow_stale: Annotated[bool, typer.Option("--allow-stale", help="Check a build older than its sources.")] = False,
@@ -69,7 +71,9 @@ def check(
     """Hold a build to a policy. Exit 0: it passed; 1: it broke the policy; 2: no verdict."""
     outputs, words = Outputs(form), [] if dist is None else [dist, *context.args]
     with ending_cleanly(form, outputs.send_error):
-        take_outputs(outputs, context.meta[_ARGUMENTS], output or [])
+        # The folder of the screenshots is no build, so a report may lie in it.
+        arguments = [word for word in context.meta[_ARGUMENTS] if word.removeprefix("--screenshots=") != screenshots]
+        take_outputs(outputs, arguments, output or [])
         outputs.refuse_unsafe([dist, control], [])
         outputs.mark_unfinished()
         stdout_format = format_named(form)
@@ -77,12 +81,13 @@ def check(
             raise ArtifactCheckError("choose one of -v and -q")
         found, folder = find_policy(_only_folder(words, context), policy)
         outputs.refuse_unsafe([folder], [])
-        with progress_line() as progress:
+        with progress_line() as progress, page_progress(browser) as on_page:
             options = Options(
                 base=base,
                 mounts=mount or (),
                 maps=maps or (),
                 browser=browser,
+                screenshots=screenshots,
                 select=select or (),
                 strict=strict,
                 allow_stale=allow_stale,
@@ -93,7 +98,7 @@ def check(
                 reports=outputs.files,
                 progress=progress,
             )
-            report = run_check(folder, found, options)
+            report = run_check(folder, found, options, on_page)
         outputs.send(lambda each: each.render(report))
         outputs.send_to_github(lambda each: each.render(report))
         if form.lower() == "text":

@@ -33,7 +33,7 @@ Maps = Annotated[
     list[str] | None,
     typer.Option("--maps", metavar="DIR", help="Source maps outside the build, in place of `build.maps`. Repeats."),
 ]
-Browser = Annotated[bool, typer.Option("--browser", help="Also open the build in Chromium. No request leaves.")]
+Browser = Annotated[bool, typer.Option("--browser", help="Also open each route in Chromium. No request leaves.")]
 Jobs = Annotated[
     int | None,
     typer.Option("--jobs", "-j", min=1, metavar="N", help="Processes. Default: one for each core, on large builds."),

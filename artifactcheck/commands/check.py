@@ -1,6 +1,6 @@
 """A whole check: a build and a policy in, a report out. What only an option needs is imported under that option."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,8 +13,9 @@ from artifactcheck.findings.merging import drop_repeats
 from artifactcheck.findings.notes import notes_on
 from artifactcheck.findings.outcomes import Outcome, judged
 from artifactcheck.model.errors import ArtifactCheckError, suggest
-from artifactcheck.model.report import Finding, Report, Screenshot
-from artifactcheck.policy.options import Options
+from artifactcheck.model.observations import Visit
+from artifactcheck.model.report import Finding, Page, Report, Status
+from artifactcheck.policy.options import Options, Progress
 from artifactcheck.policy.tables import Policy
 from artifactcheck.project.builds import attach_outside_maps, list_build, served_build
 from artifactcheck.project.freshness import require_fresh
@@ -23,21 +24,25 @@ from artifactcheck.rules._base import AnyRule
 
 
 @unpacked_archives()
-def run_check(folder: Path | None, policy: Policy, options: Options) -> Report:
+def run_check(folder: Path | None, policy: Policy, options: Options, page_progress: Progress | None = None) -> Report:
     """Check a build against a policy, and return the report."""
     policy = options.applied_to(policy)
     rules = _selected(policy, options.select)
     files = list_build(folder, policy)
+    if options.screenshots:
+        from artifactcheck.commands.screenshots import check_folder
+
+        check_folder(Path(options.screenshots), files.root)
     if not options.allow_stale:
         require_fresh(files, policy)
     context = RunContext.of(served_build(files, policy), policy, rules)
     attach_outside_maps([context.build], policy)
     if not options.for_receipt:
-        return _report(context, policy, options)
+        return _report(context, policy, options, page_progress)
     from artifactcheck.reports.receipt.digests import DigestRecorder
 
     recorder = DigestRecorder(files, policy, options)
-    report = _report(context, policy, options)
+    report = _report(context, policy, options, page_progress)
     assert report.snapshot
     return replace(report, digests=recorder.digests(report.snapshot))
 
@@ -55,11 +60,12 @@ def _selected(policy: Policy, select: Sequence[str]) -> dict[str, AnyRule]:
     return {rule_id: rule for rule_id, rule in policy.rules.items() if rule_id in wanted or not wanted}
 
 
-def _report(context: RunContext, policy: Policy, options: Options) -> Report:
+def _report(context: RunContext, policy: Policy, options: Options, page_progress: Progress | None) -> Report:
     rules, site, files = context.rules, context.build.site, context.build.files
     gaps = _control_gaps(Path(options.control), policy, context, options.jobs) if options.control else {}
     collector = SnapshotCollector(packages=True) if options.snapshot else None
-    outcomes, snapshot, visits = run_pipeline(context, options, collector)
+    outcomes, snapshot, crawl = run_pipeline(context, options, collector, page_progress=page_progress)
+    visits, browser_notes = crawl or ([], [])
     _require_a_rule_that_ran(outcomes, files)
     drop_repeats(rules, outcomes)
 
@@ -75,8 +81,8 @@ def _report(context: RunContext, policy: Policy, options: Options) -> Report:
         partial=bool(reasons),
         partial_reasons=reasons,
         browser=options.browser,
-        screenshots=tuple(Screenshot(each.page, each.screenshot) for each in visits or () if each.screenshot),
-        notes=tuple(notes_on(outcomes, site, policy, options)),
+        pages=tuple(_page(visit, findings, context.redactor.cleaned) for visit in visits),
+        notes=(*notes_on(outcomes, site, policy, options), *browser_notes),
         rules=tuple(results),
         findings=tuple(with_real_sources(findings, files.root)),
         waived=tuple(waived),
@@ -91,7 +97,19 @@ def _report(context: RunContext, policy: Policy, options: Options) -> Report:
         from artifactcheck.project.run_metadata import run_metadata
 
         report = replace(report, metadata=run_metadata(files.root, policy, options, context.redactor.cleaned))
+    if options.screenshots:
+        from artifactcheck.commands.screenshots import write_screenshots
+
+        write_screenshots(Path(options.screenshots), visits, context.redactor.cleaned)
     return context.redactor.report(report)
+
+
+def _page(visit: Visit, findings: list[Finding], cleaned: Callable[[str], str]) -> Page:
+    """Return a page with its verdict, which the findings that were seen on it decide."""
+    name = cleaned(visit.page)
+    severities = {finding.severity for finding in findings if name in finding.pages}
+    status: Status = "fail" if "error" in severities else "warn" if severities else "pass"
+    return Page(cleaned(visit.route), name, status, dict(visit.screenshots).get("jpeg", b""), visit.shows_secret)
 
 
 def _require_a_rule_that_ran(outcomes: dict[str, Outcome], files: BuildFiles) -> None:

@@ -10,15 +10,13 @@ from artifactcheck.engine.pool import scan_all
 from artifactcheck.engine.scanner import Scanner
 from artifactcheck.files.build_files import BuildFiles
 from artifactcheck.findings.locating import RunContext
-from artifactcheck.findings.merging import not_among
 from artifactcheck.findings.outcomes import Outcome
 from artifactcheck.graph.linking import link_graph
 from artifactcheck.graph.load_graph import Node
-from artifactcheck.model.observations import Observation, Visit
+from artifactcheck.model.observations import Crawl
 from artifactcheck.model.report import Finding, UncheckedPlace
 from artifactcheck.model.snapshot import Snapshot
-from artifactcheck.model.wording import counted
-from artifactcheck.policy.options import Options
+from artifactcheck.policy.options import Options, Progress
 from artifactcheck.rules._base import AnyRule, Note, Problem, Summary, Unchecked
 from artifactcheck.rules._selection import selection_diagnostics
 
@@ -26,7 +24,7 @@ from artifactcheck.rules._selection import selection_diagnostics
 class Results(NamedTuple):
     outcomes: dict[str, Outcome]  # by rule
     snapshot: Snapshot | None  # if there was a collector
-    visits: list[Visit] | None  # if the pages were opened
+    crawl: Crawl | None  # if the pages were opened
 
 
 class _Selection(NamedTuple):
@@ -60,7 +58,11 @@ def _selections(rules: dict[str, AnyRule], files: BuildFiles) -> Iterator[tuple[
 
 
 def run_pipeline(
-    context: RunContext, options: Options, collector: SnapshotCollector | None = None, needs_graph: bool = False
+    context: RunContext,
+    options: Options,
+    collector: SnapshotCollector | None = None,
+    needs_graph: bool = False,
+    page_progress: Progress | None = None,
 ) -> Results:
     """Run the context's rules on its build, and leave the load graph in `context.build.graph`."""
     build = context.build
@@ -68,7 +70,8 @@ def run_pipeline(
     selections = dict(_selections(rules, build.files))
     outcomes = {rule_id: Outcome(dict(selection.files)) for rule_id, selection in selections.items()}
     opened = {rule_id: selections[rule_id].files for rule_id, rule in rules.items() if rule.opens_files()}
-    scanner = Scanner(context, opened, needs_graph or any("graph" in rule.needs for rule in rules.values()), collector)
+    needs_graph = needs_graph or options.browser or any("graph" in rule.needs for rule in rules.values())
+    scanner = Scanner(context, opened, needs_graph, collector)
     nodes: dict[str, Node] = {}
     collected: list[Collected] = []
     for scanned in scan_all(scanner, options.jobs, options.progress):
@@ -86,13 +89,13 @@ def run_pipeline(
     build.graph = link_graph(build.site, nodes)
     _conclude(outcomes, selections, context)
     outcomes = {rule_id: outcomes.get(rule_id) or Outcome({}, summary="needs --browser") for rule_id in context.rules}
-    visits = None
+    crawl = None
     if options.browser:
-        from artifactcheck import browser
+        from artifactcheck.engine.observing import observe, open_pages
 
-        visits = browser.visit(build.site, context.browser_settings)
-        _observe(outcomes, visits, context)
-    return Results(outcomes, collector and collector.snapshot(collected, visits, context), visits)
+        crawl = open_pages(context, options, page_progress)
+        observe(outcomes, crawl.visits, context)
+    return Results(outcomes, collector and collector.snapshot(collected, crawl and crawl.visits, context), crawl)
 
 
 def _conclude(outcomes: dict[str, Outcome], selections: dict[str, _Selection], context: RunContext) -> None:
@@ -125,28 +128,6 @@ def _conclude(outcomes: dict[str, Outcome], selections: dict[str, _Selection], c
     for outcome in outcomes.values():
         outcome.findings = sorted(dict.fromkeys(outcome.findings), key=_by_place)
         outcome.unchecked.sort(key=_by_place)
-
-
-def _observe(outcomes: dict[str, Outcome], visits: list[Visit], context: RunContext) -> None:
-    """Let each rule judge what the pages did. What the files already showed is not reported again."""
-    build, static = context.build, {rule_id: list(outcome.findings) for rule_id, outcome in outcomes.items()}
-
-    def is_known(observation: Observation) -> bool:
-        return any(rule.has_reported(observation, static[rule_id], build) for rule_id, rule in context.rules.items())
-
-    for rule_id, rule in context.rules.items():
-        outcome, started = outcomes[rule_id], time.perf_counter()
-        for visit in visits:
-            diagnostics = list(rule.observe(visit, build))
-            problems = [each for each in diagnostics if isinstance(each, Problem)]
-            problems = [each for each in problems if not (each.observation and is_known(each.observation))]
-            outcome.findings += not_among(context.observed_findings(rule_id, problems, visit), static[rule_id])
-            unchecked = [(rule_id, each._replace(span=None)) for each in diagnostics if isinstance(each, Unchecked)]
-            outcome.unchecked += (each._replace(path=visit.path or None) for each in context.unchecked(unchecked, None))
-        if "browser" in rule.needs:
-            outcome.facts = dict.fromkeys(visit.path or visit.page for visit in visits)
-            outcome.summary = counted(len(visits), "page")
-        outcome.seconds += time.perf_counter() - started
 
 
 def _by_place(placed: Finding | UncheckedPlace) -> tuple[str, int, int]:

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 from artifactcheck.findings.excerpts import excerpt_of
 from artifactcheck.findings.redaction import Redactor
+from artifactcheck.findings.storage_state import SignedInRedactor
 from artifactcheck.languages.document import Document
 from artifactcheck.model.links import Span
 from artifactcheck.model.observations import BrowserSettings, Observation, Request, Violation, Visit
@@ -63,13 +64,14 @@ class RunContext(NamedTuple):
 
     @classmethod
     def of(cls, build: Build, policy: Policy, rules: dict[str, AnyRule] | None = None) -> Self:
-        return cls(rules or {}, build, Redactor(policy), policy.browser)
+        redactor = SignedInRedactor(policy) if policy.browser.state.secrets else Redactor(policy)
+        return cls(rules or {}, build, redactor, policy.browser)
 
     def unchecked(self, things: list[tuple[str, Unchecked]], document: Document | None) -> Iterator[UncheckedPlace]:
         """Yield a located, redacted row for each thing that a rule could not check."""
         places = places_of([each.span[0] for _, each in things if each.span], document) if document else {}
         cleaned = cache(self.redactor.cleaned)
-        for rule_id, (noun, which, span, _) in things:
+        for rule_id, (noun, which, span, *_) in things:
             line, column = places[span[0]][:2] if span else (None, None)
             yield UncheckedPlace(
                 rule_id, cleaned(noun), cleaned(which), document.path if document else None, line, column
@@ -107,19 +109,22 @@ class RunContext(NamedTuple):
                 is_side_effect=problem.is_side_effect,
             )
 
-    def observed_findings(self, rule_id: str, problems: list[Problem], visit: Visit) -> Iterator[Finding]:
-        """Locate what a browser saw: at its observation's place, or else in the page."""
+    def observed_findings(
+        self, rule_id: str, problems: list[Problem], visit: Visit
+    ) -> Iterator[tuple[Problem, Finding]]:
+        """Yield each problem with its finding: at its observation's place, or else in its file or the page."""
         by_file: dict[str, list[Problem]] = defaultdict(list)
         for problem in problems:
             place = problem.observation and problem.observation.place
-            by_file[place.path if place else visit.path].append(problem)
+            by_file[place.path if place else problem.path or visit.path].append(problem)
         for path, alike in by_file.items():
             document = self.build.site.open(path) if path in self.build.files.sizes else None
             lines = document.text.split(b"\n") if document else []
             placed = [(rule_id, each._replace(span=_span_of(each.observation, lines))) for each in alike]
             for problem, finding in zip(alike, self.findings(placed, document), strict=True):
                 url = problem.observation.url if isinstance(problem.observation, Request | Violation) else visit.page
-                yield replace(finding, observed=Observed(*map(self.redactor.cleaned, (visit.page, url or visit.page))))
+                observed = Observed(*map(self.redactor.cleaned, (visit.page, url or visit.page)))
+                yield problem, replace(finding, observed=observed, pages=(observed.page,))
 
 
 def _span_of(observation: Observation | None, lines: list[bytes]) -> Span | None:

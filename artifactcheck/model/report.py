@@ -1,7 +1,7 @@
 """What a check found: findings, each rule's result, and the report."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, NamedTuple
 
@@ -33,9 +33,18 @@ class Observed(NamedTuple):
     url: str
 
 
-class Screenshot(NamedTuple):
-    page: str
-    jpeg: bytes
+class Page(NamedTuple):
+    """A page that a browser opened, and its verdict."""
+
+    path: str  # under the base
+    name: str  # as findings call it
+    status: Status
+    jpeg: bytes = b""
+    shows_secret: bool = False  # so it has no screenshot
+
+    @property
+    def ok(self) -> bool:
+        return self.status != "fail"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +65,7 @@ class Finding:
     waivable: bool = True
     cause: str = ""  # tells apart faults that share a subject, such as two missing files named by a hash alone
     observed: Observed | None = None
+    pages: tuple[str, ...] = field(default=(), compare=False)  # the names of all on which a browser saw it
     topic: str = ""  # what must be fixed, such as a remote URL; a person reads one entry for it, whatever the rule
     is_side_effect: bool = False  # another finding on the topic has the better remedy
 
@@ -128,7 +138,7 @@ class Report:
     unchecked: tuple[UncheckedPlace, ...] = ()
     partial_reasons: tuple[str, ...] = ()
     browser: bool = False
-    screenshots: tuple[Screenshot, ...] = ()
+    pages: tuple[Page, ...] = ()
     metadata: RunMetadata | None = None
     digests: ReceiptDigests | None = None
     is_archive: bool = False

@@ -11,17 +11,20 @@ from artifactcheck.files.glob_variants import with_slashes
 from artifactcheck.model.built_in import FOLDER
 from artifactcheck.model.errors import ArtifactCheckError, suggest
 from artifactcheck.model.wording import counted
+from artifactcheck.policy.browser_table import BrowserTable, PageTable, Ready, browser_settings
 from artifactcheck.policy.chain import Layer, parsed_lines, read_chain
 from artifactcheck.policy.drafts import Draft, add_table
 from artifactcheck.policy.faults import Key, explained, fault, keys_of, name_of
 from artifactcheck.policy.merging import Merged
-from artifactcheck.policy.tables import BrowserTable, BuildTable, Policy, PolicyFile, Ready, Source, Waiver
+from artifactcheck.policy.tables import BuildTable, Policy, PolicyFile, Source, Waiver
 
 _VALID_KEYS: dict[Key, list[str]] = {
     (): keys_of(PolicyFile),
     ("build",): keys_of(BuildTable),
     ("browser",): keys_of(BrowserTable),
     ("browser", "ready"): keys_of(Ready),
+    ("browser", "pages"): keys_of(PageTable),
+    ("browser", "pages", "ready"): keys_of(Ready),
     ("waivers",): keys_of(Waiver),
 }
 # A flag adds its rule under the kind's name, so a waiver may name that id though no policy has it.
@@ -132,7 +135,7 @@ def _settings(merged: dict[str, Merged]) -> dict[str, Any]:
         "mounts": build.mounts,
         "sources": [Source(file.parent, _as_source(pattern)) for pattern, file in written.entries("sources")],
         "maps": [file.parent / with_slashes(name) for name, file in written.entries("maps")],
-        "browser": BrowserTable.model_validate(merged["browser"].values).settings(),
+        "browser": browser_settings(merged["browser"]),
     }
 
 

@@ -22,6 +22,7 @@ class Options:
     maps: Sequence[str] = ()
     select: Sequence[str] = ()
     browser: bool = False
+    screenshots: str | None = None  # the folder for a PNG of each page
     strict: bool = False
     allow_stale: bool = False
     control: str | None = None
@@ -34,7 +35,13 @@ class Options:
     def applied_to(self, policy: Policy) -> Policy:
         """Return the policy with these options laid over it, or raise if one is not valid."""
         if self.browser:
-            policy = _with_rule_for("browser", policy)
+            from artifactcheck.policy.browser_files import with_files_read
+
+            policy = replace(_with_rule_for("browser", policy), browser=with_files_read(policy.browser))
+        if self.screenshots is not None and not self.screenshots.strip():
+            raise ArtifactCheckError("--screenshots: the path is empty; is a variable unset?")
+        if self.screenshots and not self.browser:
+            raise ArtifactCheckError("--screenshots needs --browser")
         if self.control is not None and not self.control.strip():
             raise ArtifactCheckError("--control: the path is empty; is a variable unset?")
         try:

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
 from urllib.parse import unquote
 
-from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 
 from artifactcheck.model.observations import BrowserSettings
+from artifactcheck.policy.browser_table import BrowserTable
 from artifactcheck.policy.merging import Merged
 from artifactcheck.rules._base import AnyRule
 from artifactcheck.rules._options import Filled, Globs, Mounts, Table
@@ -42,35 +43,6 @@ class BuildTable(Table):
     extend_maps: list[Filled] = Field([], description="Adds to the inherited `maps`.")
     ignore: Globs = Field([], description="Files of the build to leave out. The report counts them.")
     extend_ignore: Globs = Field([], description="Adds to the inherited `ignore`.")
-
-
-def _checked_page(page: str) -> str:
-    if re.match(r"//|[A-Za-z][\w+.-]*:", page):
-        raise ValueError(f"`{page}` is not a page of the build; write its path under the base, as in /?theme=dark")
-    return "/" + page.removeprefix("./").lstrip("/")
-
-
-class Ready(Table):
-    console: Filled | None = Field(None, description="The page is ready once it logs a line that holds this text.")
-    selector: Filled | None = Field(None, description="The page is ready once this CSS selector matches.")
-
-    @model_validator(mode="after")
-    def _names_one_signal(self) -> Self:
-        if (self.console is None) == (self.selector is None):
-            raise ValueError("write either `console` or `selector`")
-        return self
-
-
-class BrowserTable(Table):
-    pages: list[Annotated[Filled, AfterValidator(_checked_page)]] = Field(
-        [], description="What `--browser` opens, under the base. The default is the entry page."
-    )
-    ready: Ready | None = Field(None, description="When a page has started. The default is a quiet network.")
-    timeout: float = Field(20, gt=0, le=3600, description="Seconds for each page.")
-
-    def settings(self) -> BrowserSettings:
-        ready = (self.ready.console or "", self.ready.selector or "") if self.ready else ("", "")
-        return BrowserSettings(tuple(self.pages), *ready, self.timeout)
 
 
 class Waiver(Table):

@@ -62,6 +62,7 @@ def render(report: Report) -> str:
             "partial": report.partial,
             "notes": report.notes,
             "unchecked": list(map(_unchecked, report.unchecked)),
+            "pages": [{"path": page.path, "ok": page.ok} for page in report.pages],
             "waived": waived,
             "rules": rules,
             "findings": [_finding(finding) for finding in report.findings],

@@ -65,6 +65,7 @@ class Unchecked(NamedTuple):
     which: str
     span: Span | None = None
     path: str | None = None
+    url: str = ""  # in `observe`: it counts as checked if the browser opened this URL as a page
 
 
 def each_unchecked(noun: str, which: str, entries: Sequence[str]) -> list[Unchecked]:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from visiting import page, site_of, visit_one
+from visiting import page, site_of, visit_pages
 
 from artifactcheck.browser import launch
 from artifactcheck.model.errors import ArtifactCheckError
@@ -21,14 +21,15 @@ VISITOR = """
 import pathlib, sys
 from artifactcheck.browser import visit
 from artifactcheck.site.build_site import BuildSite
-from artifactcheck.model.observations import BrowserSettings
+from artifactcheck.model.observations import BrowserSettings, PageSettings
+from artifactcheck.browser.plan import Plan
 from artifactcheck.files.walk import walk
 class Announcing(BuildSite):
     def get(self, *request):
         print("open", flush=True)
         return super().get(*request)
 try:
-    visit(Announcing(walk(pathlib.Path("dist"))), BrowserSettings(timeout=600))
+    visit(Announcing(walk(pathlib.Path("dist"))), Plan(BrowserSettings(default=PageSettings(timeout=600))))
 except KeyboardInterrupt:
     sys.exit(130)
 """
@@ -55,10 +56,16 @@ def test_the_variable_wins_then_an_installed_browser_then_playwrights(tmp_path, 
         launch.find_browser(own)
 
 
-def test_a_browser_that_does_not_start_is_quoted(tmp_path, monkeypatch):
-    monkeypatch.setenv(launch.VARIABLE, program(tmp_path / "broken", "echo libnss3.so is missing >&2; exit 1"))
+def test_a_browser_gets_its_sandbox_first_and_no_tokens_and_is_quoted_if_it_fails(tmp_path, monkeypatch):
+    script = f'(env; echo "$@") >> {tmp_path}/starts; echo libnss3.so is missing >&2; exit 1'
+    monkeypatch.setenv(launch.VARIABLE, program(tmp_path / "broken", script))
+    monkeypatch.setenv("DEPLOY_TOKEN", "made-up")
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
     with pytest.raises(ArtifactCheckError, match=r"broken did not start:\nlibnss3\.so is missing"):
-        visit_one(tmp_path, {})
+        visit_pages(site_of(tmp_path, {}))
+    starts = (tmp_path / "starts").read_text()
+    assert ("PATH=" in starts, "DEPLOY_TOKEN" in starts) == (True, False)
+    assert ["--no-sandbox" in line for line in starts.splitlines() if "--proxy-server" in line] == [False, True]
 
 
 def is_running(group):

@@ -7,10 +7,9 @@ import socket
 
 import brotli
 import pytest
-from visiting import HEAD, site_of
+from visiting import HEAD, site_of, visit_pages
 
-from artifactcheck.browser import visit
-from artifactcheck.model.observations import BrowserSettings, ConsoleLine, Place, Stored, Thrown
+from artifactcheck.model.observations import ConsoleLine, Place, Stored, Thrown
 
 pytestmark = pytest.mark.needs("chromium")
 
@@ -88,7 +87,7 @@ def seen(tmp_path_factory, outside):
         "service.js": gzip.compress(files["service.js"].encode()),
     }
     site = site_of(tmp_path_factory.mktemp("busy"), files, "/app/", [MOUNT])
-    return visit(site, BrowserSettings(timeout=60))[0]
+    return visit_pages(site, "/", image_formats=("jpeg",))[0]
 
 
 def having(seen, outcome):
@@ -97,7 +96,7 @@ def having(seen, outcome):
 
 def test_the_page_gets_ready(seen):
     assert (seen.page, seen.path, seen.stall, seen.shows_something) == ("/", "index.html", None, True)
-    assert seen.screenshot.startswith(b"\xff\xd8")
+    assert dict(seen.screenshots)["jpeg"].startswith(b"\xff\xd8")
 
 
 def test_nothing_leaves(seen, outside):

@@ -10,15 +10,15 @@ import sys
 
 import brotli
 import pytest
-from visiting import site_of
+from visiting import site_of, visit_pages
 
-from artifactcheck.browser import visit
+from artifactcheck.browser.crawl import listed_addresses
 from artifactcheck.browser.origin import ORIGIN, outcome_of, response_for
 from artifactcheck.browser.server import Reply, serving
 from artifactcheck.files.contents import File
 from artifactcheck.files.walk import walk
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.model.observations import BrowserSettings
+from artifactcheck.model.observations import PageSettings
 from artifactcheck.site.build_site import BuildSite
 
 REDIRECTS = """
@@ -136,18 +136,20 @@ def test_a_type_in_the_headers_file_replaces_the_default(tmp_path):
     assert site.get("/a.js", "script").headers == {"content-type": "text/plain", "cache-control": "no-store"}
 
 
-@pytest.mark.parametrize(
-    ("pages", "paths"), [((), ["/app/"]), (("/?a=1", "/x", "/app/x"), ["/app/?a=1", "/app/x", "/app/x"])]
-)
-def test_pages_lie_under_the_base(tmp_path, monkeypatch, pages, paths):
-    monkeypatch.setattr("artifactcheck.browser.launch.visit_all", lambda site, urls, settings: list(urls.values()))
-    assert visit(site_of(tmp_path, {}, base="/app/"), BrowserSettings(pages)) == [ORIGIN + path for path in paths]
+def test_pages_lie_under_the_base_and_one_that_is_listed_twice_is_numbered():
+    pages = [PageSettings("/?a=1"), PageSettings("/app/x"), PageSettings("/y"), PageSettings("/y", viewport=(9, 9))]
+    assert [(each.name, each.route, each.url.removeprefix(ORIGIN)) for each in listed_addresses(pages, "/app/")] == [
+        ("/?a=1", "/?a=1", "/app/?a=1"),
+        ("/app/x", "/x", "/app/x"),
+        ("/y (1)", "/y", "/app/y"),
+        ("/y (2)", "/y", "/app/y"),
+    ]
 
 
 def test_a_build_with_no_page_is_refused(tmp_path):
     (tmp_path / "a.js").write_text("1")
     with pytest.raises(ArtifactCheckError, match="has no HTML page"):
-        visit(BuildSite(walk(tmp_path)), BrowserSettings())
+        visit_pages(BuildSite(walk(tmp_path)))
 
 
 def ask_server(server, method, url, **headers):
@@ -193,7 +195,7 @@ def test_playwright_is_imported_only_for_a_visit():
 def test_without_playwright_the_error_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "playwright", None)
     with pytest.raises(ArtifactCheckError, match=r"artifactcheck\[browser\]"):
-        visit(site_of(tmp_path, {}), BrowserSettings())
+        visit_pages(site_of(tmp_path, {}))
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
 """Small builds, and visits to them."""
 
 from artifactcheck.browser import visit
+from artifactcheck.browser.plan import Plan
 from artifactcheck.files.walk import walk
 from artifactcheck.graph.inference import site_for
-from artifactcheck.model.observations import BrowserSettings
+from artifactcheck.model.observations import BrowserSettings, PageSettings
 
 HEAD = "<!doctype html><title>t</title>"
 
@@ -20,6 +21,7 @@ def site_of(folder, files, base="/", mounts=()):
     return site_for(walk(folder / "dist"), base, mounts)
 
 
-def visit_one(folder, files, **settings):
-    [seen] = visit(site_of(folder, files), BrowserSettings(**settings))
-    return seen
+def visit_pages(site, *pages, **plan):
+    """Visit each page, a path or its settings, in one browser."""
+    pages = tuple(PageSettings(each, timeout=60) if isinstance(each, str) else each for each in pages)
+    return visit(site, Plan(BrowserSettings(pages), **plan)).visits

@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from artifactcheck.model import VERSION
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.model.report import Report
+from artifactcheck.model.report import Page, Report
 from artifactcheck.model.snapshot import HostUse, Snapshot
 from artifactcheck.model.wording import clipped, counted
 from artifactcheck.reports._causes import (
@@ -121,12 +121,24 @@ def _notes(report: Report) -> str:
     return _section("Notes", listing, _overflow(len(notes), "note")) if notes else ""
 
 
-def _screenshots(report: Report) -> str:
-    figures = []
-    for page, jpeg in report.screenshots:
-        picture = Markup(f'<img alt="A screenshot" src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">')
-        figures.append(tag("figure", picture, tag("figcaption", tag("code", page))))
-    return _section("In a browser", tag("div.screenshots", *figures)) if figures else ""
+def _opened_page(page: Page, report: Report) -> Markup:
+    """Return a page's row. A click opens it, and its screenshot grows to the full width."""
+    seen = [each for each in report.findings if page.name in each.pages]
+    subjects = list(dict.fromkeys(f"{each.rule}: {each.subject}" for each in seen))
+    lines = [tag("small", subject) for subject in subjects[:OTHER_PLACES]]
+    lines += [tag("small", not_shown(len(subjects), OTHER_PLACES, "finding"))] * (len(subjects) > OTHER_PLACES)
+    picture = tag("small", "no screenshot: it shows a secret" if page.shows_secret else "no screenshot")
+    if page.jpeg:
+        source = f"data:image/jpeg;base64,{base64.b64encode(page.jpeg).decode()}"
+        picture = Markup(f'<img alt="A screenshot" src="{source}">')
+    return tag("details", tag("summary", _badge(page.status), tag("span", tag("code", page.name), *lines), picture))
+
+
+def _pages(report: Report) -> str:
+    if not report.pages:
+        return ""
+    key = tag("p.quiet", f"{counted(len(report.pages), 'page')} opened in a browser. Click a row to enlarge it.")
+    return _section("Pages", key, tag("div.pages", *(_opened_page(page, report) for page in report.pages)))
 
 
 def _host(host: HostUse) -> list[str]:
@@ -174,7 +186,7 @@ def _page(title: str, body: list[str], more_style: str = "", browser: bool = Fal
 def render(report: Report) -> str:
     verdict, counts = verdict_of(report)
     body = [_header(verdict, counts, _identity(report)), _rules(report), _findings(report), _waived(report)]
-    body += [_notes(report), _screenshots(report)]
+    body += [_pages(report), _notes(report)]
     style = ""
     if snapshot := report.snapshot:
         what_ships = WhatShips(snapshot)
