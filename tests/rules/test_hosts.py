@@ -185,3 +185,20 @@ def test_a_file_of_a_type_that_is_not_read_is_noted(project):
 )
 def test_a_bad_entry_gets_advice_that_would_match(project, entry, advice):
     assert advice in project.refusal(policy=f'[rules.R]\nkind = "hosts"\ndeny = ["{entry}"]')
+
+
+@pytest.mark.parametrize(
+    ("value", "severity"),
+    [
+        ('location.hostname==="localhost"?"http://localhost:3000":""', "warning"),
+        ('"localhost"!==window.location.hostname?"":"http://localhost:3000"', "warning"),
+        ('location.host.includes("localhost")||location.hostname=="127.0.0.1"?"http://localhost:3000":""', "warning"),
+        ('["localhost","127.0.0.1"].includes(location.hostname)?"http://localhost:3000":""', "warning"),
+        ('l?"http://localhost:3000":""', "warning"),
+        ('location.hostname==="localhost"?"":"http://localhost:3000"', "error"),
+        ('window.beta?"http://localhost:3000":""', "error"),
+    ],
+)
+def test_an_address_for_a_developers_own_machine_is_no_load(project, value, severity):
+    report = project.check({"a.js": f'const l=location.hostname==="localhost",n={value};fetch(`${{n}}/cart`)'})
+    assert {each.severity for each in report.findings} == {severity}

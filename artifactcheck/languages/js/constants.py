@@ -4,8 +4,19 @@ from functools import cache
 from typing import Any
 from urllib.parse import urljoin
 
+from artifactcheck.languages.host_lists import shipped_list
 from artifactcheck.languages.js.brackets import Brackets
-from artifactcheck.languages.js.evaluation import COMPUTED, UNDEFINED, Evaluator, Text, alternatives, either, method_of
+from artifactcheck.languages.js.evaluation import (
+    COMPUTED,
+    UNDEFINED,
+    Evaluator,
+    Text,
+    alternatives,
+    certain,
+    compared,
+    either,
+    method_of,
+)
 from artifactcheck.languages.js.literals import SPACE, literal_at
 from artifactcheck.languages.js.module_syntax import first_module_syntax
 from artifactcheck.languages.js.scopes import VARIABLES, Binding, Scopes
@@ -162,6 +173,18 @@ class Constants(Evaluator):
         """True if the name in this span is an operand of a test."""
         return bool(_TESTS_AFTER.match(self._text, end) or _TESTS_BEFORE.search(self._script.code_before(start, 12)))
 
+    def _evaluate(self, node: Any) -> object:
+        """Return a node's value on a deployed site, where a test such as `location.hostname === "localhost"` fails."""
+        is_comparison = node.type == "BinaryExpression" and node.operator in ("==", "===", "!=", "!==")
+        is_search = node.type == "CallExpression" and method_of(node) in ("includes", "startsWith", "endsWith")
+        if is_comparison or is_search:
+            operands = (node.left, node.right) if is_comparison else (node.callee.object, *node.arguments)
+            values = [self.value(each) for each in operands]
+            if any(each is UNKNOWN for each in values) and any(map(_names_localhost, values)):
+                return is_comparison and node.operator.startswith("!")
+            return compared(certain(values[0]), node.operator, certain(values[1])) if is_comparison else UNKNOWN
+        return super()._evaluate(node)
+
     def _variable(self, node: Any) -> object:
         """Return the value of a constant."""
         return self._constant(self._text[slice(*node.span)], node.span[0])
@@ -187,6 +210,13 @@ class Constants(Evaluator):
             return urls
         bases = alternatives(self.value(node.arguments[1]))
         return either([_resolved(url, base) for url in alternatives(urls) for base in bases])
+
+
+def _names_localhost(value: object) -> bool:
+    """True for a loopback host, or a list that holds one."""
+    hosts = (each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str))
+    addresses = (address_of(host) or address_of(f"//{host}") for host in hosts)
+    return any(address and shipped_list("@loopback").names(address) for address in addresses)
 
 
 def _resolved(url: object, base: object) -> object:

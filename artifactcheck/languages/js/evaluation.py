@@ -108,7 +108,7 @@ class Evaluator:
             case "BinaryExpression" if node.operator == "+":
                 return self._sum([self.value(term) for term in _terms(node)])
             case "BinaryExpression":
-                return _compared(certain(self.value(node.left)), node.operator, certain(self.value(node.right)))
+                return compared(certain(self.value(node.left)), node.operator, certain(self.value(node.right)))
             case "UnaryExpression":
                 return _unary(node.operator, self.value(node.argument))
             case "LogicalExpression":
@@ -210,7 +210,7 @@ def _unary(operator: str, operand: object) -> object:
     return {"-": -operand, "+": +operand}.get(operator, UNKNOWN) if isinstance(operand, int | float) else UNKNOWN
 
 
-def _compared(left: object, operator: str, right: object) -> object:
+def compared(left: object, operator: str, right: object) -> object:
     """Return the value of a test for equality. A chunk's id equals its number, since ids are kept as text."""
     if left is UNKNOWN or right is UNKNOWN or operator not in ("==", "===", "!=", "!=="):
         return UNKNOWN
