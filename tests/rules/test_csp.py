@@ -75,6 +75,7 @@ def test_what_is_surely_blocked_is_an_error_with_the_source_to_add(project, poli
     ("policy", "markup", "code"),
     [
         ("script-src app.example.com", MODULE, ""),
+        ("default-src 'strict-dynamic' 'unsafe-inline'", "<style>a{top:0}</style>", ""),
         ("script-src {{ sources }}", INLINE, ""),
         ("{{ policy }}", INLINE, ""),
         (SELF, '<img src="https://example.com/a.png">', ""),

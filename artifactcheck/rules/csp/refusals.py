@@ -96,6 +96,8 @@ def refusal_of_inline(policy: Policy, inline: Inline) -> Refusal | None:
         return None
     is_strict = directive.nonces or directive.hashes or is_strict_dynamic(directive, inline.kind)
     if "unsafe-inline" in directive.keywords and not is_strict:
+        if directive.name == "default-src" and "strict-dynamic" in directive.keywords:
+            return _refused(policy, directive, "in Chromium, 'strict-dynamic' there also turns 'unsafe-inline' off")
         return None
     if inline.kind == "speculation rule" and "inline-speculation-rules" in directive.keywords:
         return None
