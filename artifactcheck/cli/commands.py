@@ -1,5 +1,6 @@
 """The arguments of each command other than `check`, which starts faster without them."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +8,7 @@ import typer
 
 from artifactcheck.cli import BROKEN_POLICY
 from artifactcheck.cli.options import Base, Browser, Jobs, Maps, Mounts, PolicyName, view_named
-from artifactcheck.cli.streams import ending_cleanly, finish, progress_line, write_file
+from artifactcheck.cli.streams import ending_cleanly, finish, progress_line, write, write_file
 from artifactcheck.commands.diff.comparison import compare
 from artifactcheck.commands.diff.view import DIFF_VIEWS
 from artifactcheck.commands.explain import effective_text, explained
@@ -17,6 +18,7 @@ from artifactcheck.commands.init import draft_first_policy
 from artifactcheck.commands.init.npm_project import NpmProject
 from artifactcheck.commands.init.view import next_steps
 from artifactcheck.commands.packages import PACKAGES_VIEWS
+from artifactcheck.commands.packages.listing import Listing, gaps_in
 from artifactcheck.commands.snapshots import take_snapshots
 from artifactcheck.commands.verify import VERIFY_VIEWS, verify_build
 from artifactcheck.commands.why import as_text, chain_of_loads
@@ -126,7 +128,7 @@ def packages(
     policy: PolicyName = None,
     jobs: Jobs = None,
 ) -> None:
-    """List the npm packages that ship, the largest first, from source maps."""
+    """List the npm packages that ship, with their versions and licences, from source maps."""
     with ending_cleanly(form):
         view, (found, folder) = view_named(form, PACKAGES_VIEWS), find_policy(dist, policy)
         with progress_line() as progress:
@@ -139,7 +141,9 @@ def packages(
                 f"{dist} has no source map that can be read, and packages are read from those",
                 "Build with source maps. If they are moved out of the build, pass --maps DIR.",
             )
-        finish(view(dist, snapshot.packages))
+        if form.lower() in ("cyclonedx", "notices"):  # these go into a file, where nobody would read a note
+            write(sys.stderr, "".join(f"note: {safe_line(gap)}\n" for gap in gaps_in(snapshot.packages)))
+        finish(view(Listing(dist, snapshot.packages, Redactor(found))))
 
 
 def why(

@@ -14,7 +14,7 @@ from artifactcheck.model.links import USES, Span, Use
 from artifactcheck.model.observations import Place, Visit
 from artifactcheck.model.snapshot import HostUse, ShippedFile, Snapshot
 from artifactcheck.model.wording import counted
-from artifactcheck.packages.attribution import MAPPED_TYPES, composition_of, package_list
+from artifactcheck.packages.attribution import MAPPED_TYPES, composition_of, package_list, with_assets
 from artifactcheck.project.builds import ignored_note
 
 _BUILT_AT_RUN_TIME = ""  # the host of such URLs
@@ -85,7 +85,7 @@ class SnapshotCollector(NamedTuple):
             digests={each.file.path: each.digest for each in collected if each.digest},
             files=files,
             hosts=tuple(named if visits is None else _with_contacts(named, visits, context)),
-            packages=listing if listing.mapped_files else None,
+            packages=with_assets(listing, context.build.site) if listing.mapped_files else None,
             notes=(*notes, *ignored_note(context.build.files)),
         )
 

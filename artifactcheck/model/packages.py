@@ -1,6 +1,9 @@
 """Where built code came from, and which packages a file is made of, as source maps tell."""
 
+from pathlib import Path
 from typing import NamedTuple
+
+ASSET_TYPES = ("font", "image", "svg", "wasm")  # bundlers copy these from a package unchanged
 
 
 class Origin(NamedTuple):
@@ -12,13 +15,25 @@ class Origin(NamedTuple):
     path_from_dist: str  # in a report, empty if there is no such file
 
 
+class Copy(NamedTuple):
+    """One copy of a package, and what its package.json says."""
+
+    name: str  # as it is published; an alias installs it under another
+    folder: str
+    version: str | None = None
+    license: str | None = None  # as the package writes it
+    why_no_license: str = ""
+    on_disk: Path | None = None  # None unless it is installed as it was built; no output shows it
+
+
 class Share(NamedTuple):
     """The bytes of one file that come from one copy of a package."""
 
     name: str
-    version: str | None
-    folder: str
+    folder: str  # as the map writes it, with any `../`
     bytes: int
+    copy: Copy
+    checksums: dict[str, int]  # of each source's text in the map, by its path in the package
 
 
 class Composition(NamedTuple):
@@ -32,14 +47,31 @@ class Composition(NamedTuple):
 
 class ShippedPackage(NamedTuple):
     name: str
-    bytes: int
-    folders: tuple[str, ...]  # one for each copy
-    versions: tuple[str, ...]
-    paths: tuple[str, ...]  # the files that hold it, the one with the most first
+    bytes: int  # of JS and CSS
+    installs: tuple[Copy, ...]
+    paths: tuple[str, ...]  # the files that hold it, the one with the most code first
+    asset_bytes: int = 0  # of fonts, images and wasm
 
     @property
     def copies(self) -> int:
-        return len(self.folders)
+        return len(self.installs)
+
+    @property
+    def folders(self) -> tuple[str, ...]:
+        return tuple(copy.folder for copy in self.installs)
+
+    @property
+    def versions(self) -> tuple[str, ...]:
+        """Return the versions that are known."""
+        return tuple(sorted({copy.version for copy in self.installs if copy.version}))
+
+    @property
+    def license(self) -> str | None:
+        """Return the licences of all copies as one expression, or None if one of them is unknown."""
+        licenses = sorted({copy.license or "" for copy in self.installs})
+        if len(licenses) == 1 or not all(licenses):
+            return licenses[0] or None
+        return " AND ".join(f"({each})" if " " in each else each for each in licenses)
 
 
 class PackageList(NamedTuple):

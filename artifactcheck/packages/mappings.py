@@ -25,6 +25,7 @@ class Section(NamedTuple):
     start: Position
     sources: list[str | None]
     mappings: str
+    contents: list[object]  # empty unless `sourcesContent` was parsed
 
 
 class Mapping(NamedTuple):

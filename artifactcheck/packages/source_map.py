@@ -26,7 +26,7 @@ _SAMPLE_STEP, _FEWEST_SAMPLES, _MOST_MISFITS = 7, 20, 0.1
 
 
 def _without_content(text: bytes) -> bytes:
-    """Drop `sourcesContent`, which is most of a map and never needed.
+    """Drop `sourcesContent`, which is most of a map and seldom needed.
 
     The key cannot match inside a string, where its quotes would be escaped.
     """
@@ -60,7 +60,10 @@ def _section(value: Any, start: Position) -> Section:
     if len(prefix) > _LONGEST_ROOT:
         raise ValueError("its sourceRoot is no path")
     sources = [prefix + source if isinstance(source, str) else None for source in value["sources"]]
-    return Section(start, sources, mappings if isinstance(mappings, str) else "")
+    contents = value.get("sourcesContent")
+    return Section(
+        start, sources, mappings if isinstance(mappings, str) else "", contents if isinstance(contents, list) else []
+    )
 
 
 class _Line:
@@ -81,8 +84,8 @@ class SourceMap:
     def __init__(self, text: bytes, path: str) -> None:
         """Parse a map, or raise ValueError. `path` is where the bundler wrote it, in the build."""
         self.path = path
-        text = text.partition(b"\n")[2] if text.startswith(b")]}'") else text
-        self._sections = list(_sections(jsontext.parse(_without_content(text))))
+        self._text = text.partition(b"\n")[2] if text.startswith(b")]}'") else text
+        self._sections = list(_sections(jsontext.parse(_without_content(self._text))))
         self._undecoded, self._decoded_up_to, self._is_broken = self._mappings(), -1, False
         self._lines: dict[int, _Line] = defaultdict(_Line)
 
@@ -97,6 +100,13 @@ class SourceMap:
     def modules_by_source(self) -> dict[str, Origin]:
         sources = dict.fromkeys(source for section in self._sections for source in section.sources if source)
         return {source: origin_of(source, self.path) for source in sources}
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        """Map each source to its text, if the map holds that. Raises ValueError if the texts are not JSON."""
+        sections = _sections(jsontext.parse(self._text))
+        pairs = (pair for each in sections for pair in zip(each.sources, each.contents, strict=False))
+        return {source: text for source, text in pairs if source and isinstance(text, str)}
 
     def origins(self, positions: Sequence[Position]) -> dict[Position, Origin]:
         """Return the origin of each position; none if the mappings are broken. Decodes only as far as needed, once."""

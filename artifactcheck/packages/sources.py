@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from artifactcheck.files.filetypes import extension_of
 from artifactcheck.model.packages import Origin
 from artifactcheck.model.regexes import lazy_regex
 
@@ -35,14 +36,17 @@ _VERSION = lazy_regex(
     [^/]* / (?: package | node_modules/(?:@[^/]+/)?[^/]+ ) \Z""",
     re.VERBOSE,
 )
+_LANGUAGES = {"js": ("js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"), "css": ("css", "scss", "sass", "less")}
+_WEBPACK_SUFFIX = lazy_regex(r"[0-9a-f]{4}")  # a.js?5f3a tells apart two modules with one name
 
 
-class Installed(NamedTuple):
-    """One copy of a package."""
+class PackageFolder(NamedTuple):
+    """The folder of a package, as a map names it."""
 
     name: str
     version: str | None  # where the path has it
     folder: str  # as the map writes it, with any `../`
+    from_project: bool  # the folder counts from the project, not from the map
 
 
 def _path_of(source: str) -> tuple[str, bool]:
@@ -57,11 +61,11 @@ def without_parent_steps(path: str) -> str:
     return re.sub(r"\A(?:\.\./|/)+", "", path)
 
 
-def package_of(source: str) -> Installed | None:
+def package_of(source: str) -> PackageFolder | None:
     """Return the package that a source lies in, or None for the app's own code."""
     if "node_modules" not in source:
         return None
-    path = _path_of(source)[0]
+    path, has_prefix = _path_of(source)
     if path.startswith("ignored|"):  # webpack's empty stub, named after the folder that asked for it
         return None
     if found := _PACKAGE.match(path):
@@ -71,7 +75,18 @@ def package_of(source: str) -> Installed | None:
     else:
         return None
     version = _VERSION.search("/" + found["folder"])
-    return Installed(name, version["at"] or version["dashed"] if version else None, found["folder"])
+    return PackageFolder(name, version["at"] or version["dashed"] if version else None, found["folder"], has_prefix)
+
+
+def path_in(package: PackageFolder, source: str) -> str:
+    """Return the path of a source inside its package."""
+    return _path_of(source)[0][len(package.folder) + 1 :]
+
+
+def is_generated(source: str, built_type: str) -> bool:
+    """True if a map's text of this source may be a bundler's own, as for `a.js?commonjs-proxy` or CSS in a script."""
+    path, _, query = source.rpartition("!")[2].partition("?")
+    return extension_of(path) not in _LANGUAGES[built_type] or bool(query and not _WEBPACK_SUFFIX.fullmatch(query))
 
 
 def origin_of(source: str, map_path: str) -> Origin:

@@ -17,6 +17,12 @@ NO_PAGES = Problem(
     "check the folder that holds the pages, or set `optional = true`",
     waivable=False,
 )
+NO_MAPS = Problem(
+    "no source maps",
+    "the rule checked nothing: packages are read from source maps, and the build has none",
+    "build with source maps; if they are moved out of the build, name their folder in `build.maps`",
+    waivable=False,
+)
 
 
 def _past_the_builds_name(pattern: str, name: str, folders: Iterable[str]) -> str:

@@ -10,6 +10,7 @@ from artifactcheck.model.wording import counted, human_size
 from artifactcheck.packages.attribution import MAPPED_TYPES, composition_of, package_list
 from artifactcheck.rules._base import Build, Conclusions, Problem, Rule, Summary, Unchecked, each_unchecked
 from artifactcheck.rules._options import Entries, Entry, Globs, files_option
+from artifactcheck.rules._selection import NO_MAPS
 
 _DROP_IT = "remove the import, or load it only behind a build-time flag; `npm explain {}` shows what needs it"
 _DEDUPE = "align the versions that `npm explain {}` lists, or set the bundler's `resolve.dedupe` or an alias"
@@ -60,9 +61,7 @@ class Packages(Rule[Composition]):
             if build.files.type_of(path) == "js":
                 yield Unchecked("script", "with no source map that could be read", path=path)
         if not listing.mapped_files and not self.optional:
-            advice = "build with source maps; if they are moved out of the build, name their folder in `build.maps`"
-            message = "the rule checked nothing: packages are read from source maps, and the build has none"
-            yield Problem("no source maps", message, advice, waivable=False)
+            yield NO_MAPS
         measured = f"{counted(len(listing.packages), 'package')} in {counted(listing.mapped_files, 'mapped file')}"
         yield Summary(measured, checked_nothing=not listing.mapped_files)
         yield from self._breaches(listing)
@@ -77,7 +76,8 @@ class Packages(Rule[Composition]):
                 message = f"the build ships the package {name} ({human_size(package.bytes)})"
                 yield _problem(package, message, self.forbid[numbers[0]].help or _DROP_IT.format(name))
             elif singles and package.copies > 1:
-                message = f"{name} ships {package.copies} times, from {' and '.join(package.folders)}"
+                places = (each.folder + (f" ({each.version})" if each.version else "") for each in package.installs)
+                message = f"{name} ships {package.copies} times, from {' and '.join(places)}"
                 yield _problem(package, message, self.single[singles[0]].help or _DEDUPE.format(name))
         absent = [entry.match for number, entry in enumerate(self.single) if number not in compared]
         if listing.mapped_files:

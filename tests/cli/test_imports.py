@@ -19,11 +19,12 @@ finally:
     print(*sys.modules, file=sys.stderr)
 """
 LIBRARIES = """
-    bs4 coloraide concurrent esprima multiprocessing playwright rich tarfile tinycss2 tomli_w
+    bs4 coloraide concurrent esprima license_expression multiprocessing packageurl
+    playwright rich tarfile tinycss2 tomli_w
 """
 FOR_OTHER_RUNS = """
     browser cli.commands commands.diff commands.explain commands.init commands.verify files.unpacking
-    graph.bundlers.webpack.linker project.run_metadata reports.receipt rules._secrets
+    graph.bundlers.webpack.linker packages.installed project.run_metadata reports.receipt rules._secrets
 """
 
 

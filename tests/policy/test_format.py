@@ -42,6 +42,10 @@ EXAMPLE_BUILDS = {
         {"manifest.webmanifest": '{"name":"a","icons":[{"src":"a"}],"display":"browser"}'},
         {"manifest.webmanifest": "{}"},
     ),
+    "licenses": (
+        {"a.js": "a()", "a.js.map": source_map("a.js"), "NOTICES.txt": "None."},
+        {"a.js.map": source_map("node_modules/unknown/a.js")},
+    ),
     "packages": ({"a.js": "a()", "a.js.map": source_map("a.js")}, {"a.js.map": source_map("node_modules/moment/a.js")}),
     "placeholders": ({}, {"a.html": "<title>%VITE_TITLE%</title>"}),
     "references": ({"a.html": "<a href=/>"}, {"a.html": "<a href=/gone>"}),

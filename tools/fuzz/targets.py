@@ -10,7 +10,7 @@ from typing import NamedTuple
 import artifactcheck
 from artifactcheck.model.errors import ArtifactCheckError
 
-from . import archives, builds, hosting, scripts, settings, tokens
+from . import archives, builds, hosting, installed, scripts, settings, tokens
 from .builds import Files, as_input
 
 Seeder = Callable[[Files], Iterable[bytes]]
@@ -165,5 +165,6 @@ TARGETS = {
         _after_a_path,
     ),
     "receipt": Target(settings.fuzz_receipt, [_RECEIPT.read_bytes()], ["reports/receipt/reading", "commands/verify"]),
+    "installed": Target(installed.fuzz_installed, installed.SEEDS, ["packages/[ins]*", "rules/licenses"]),
     "sourcemap": Target(tokens.fuzz_sourcemap, [_MAP, _INDEX_MAP], ["packages/source*"], _OF_RULES, _each(".map")),
 }

@@ -143,15 +143,18 @@ def _hosts_only_in(snapshot: Snapshot, other: Snapshot) -> tuple[HostUse, ...]:
 def _package_changes(old: PackageList | None, new: PackageList | None) -> tuple[PackageChange, ...]:
     if not old or not new:
         return ()
-    before = {package.name: package for package in old.packages}
-    after = {package.name: package for package in new.packages}
+    # Only code counts: the old build's font no longer equals an installed file, so an update would look like a new one.
+    before = {package.name: package for package in old.packages if package.bytes}
+    after = {package.name: package for package in new.packages if package.bytes}
     changes = (PackageChange(name, before.get(name), after.get(name)) for name in before.keys() | after.keys())
     return tuple(sorted(filter(_is_package_changed, changes), key=lambda change: (-abs(change.growth), change.name)))
 
 
 def _is_package_changed(change: PackageChange) -> bool:
     _, old, new = change
-    return not old or not new or (old.bytes, old.copies, old.versions) != (new.bytes, new.copies, new.versions)
+    if not old or not new or (old.bytes, old.copies) != (new.bytes, new.copies):
+        return True
+    return bool(old.versions and new.versions) and old.versions != new.versions
 
 
 def _notes(listings: dict[str, PackageList | None]) -> Iterator[str]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from artifactcheck.commands.diff.comparison import Diff, PackageChange, SizeChange
 from artifactcheck.commands.hosts import HEADER, host_cells, host_fields
-from artifactcheck.commands.packages import package_fields
+from artifactcheck.commands.packages.listing import package_fields
+from artifactcheck.model.packages import ShippedPackage
 from artifactcheck.model.wording import counted, human_size
 from artifactcheck.reports._escaping import columns, json_text, safe_line
 from artifactcheck.reports._markdown import inline, table
@@ -26,17 +27,23 @@ def _size_cells(change: SizeChange) -> list[str]:
     return [name + counts, human_size(new.raw), raw, human_size(new.gzip), gzip]
 
 
+def _added(package: ShippedPackage) -> str:
+    return "; ".join(filter(None, ("added", ", ".join(package.versions), package.license)))
+
+
 def _package_cells(change: PackageChange) -> list[str]:
     name, old, new = change
     if not new:
         return [name, human_size(0), _signed(change.growth), "removed"]
     if not old:
-        return [name, human_size(new.bytes), _signed(change.growth), "added"]
+        return [name, human_size(new.bytes), _signed(change.growth), _added(new)]
     details = []
     if old.copies != new.copies:
         details.append(f"{old.copies} → {counted(new.copies, 'copy', 'copies')}")
     if old.versions != new.versions:
         details.append(" → ".join(", ".join(each.versions) or "?" for each in (old, new)))
+    if old.license and new.license and old.license != new.license:
+        details.append(f"{old.license} → {new.license}")
     return [name, human_size(new.bytes), _signed(change.growth), "; ".join(details)]
 
 

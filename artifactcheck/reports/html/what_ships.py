@@ -79,5 +79,6 @@ def _packages(listing: PackageList) -> Markup:
 
 def _row(package: ShippedPackage) -> list[str]:
     copies = tag("span.badge.warn", f"{package.copies} copies", title=", ".join(package.folders))
-    name = joined(tag("code", package.name), f" {', '.join(package.versions)} ", copies if package.copies > 1 else "")
-    return [name, human_size(package.bytes)]
+    about = " · ".join(filter(None, (", ".join(package.versions), package.license)))
+    name = joined(tag("code", package.name), f" {about} ", copies if package.copies > 1 else "")
+    return [name, human_size(package.bytes + package.asset_bytes)]
