@@ -1,9 +1,11 @@
 import json
 import shutil
 
+import pytest
 from cyclonedx.schema import SchemaVersion
 from cyclonedx.validation.json import JsonStrictValidator
 from installs import built_from, installed, shipping
+from manual import commands, run_as_shown, texts
 
 from artifactcheck.packages import spdx
 
@@ -42,8 +44,8 @@ def test_the_schema_knows_every_licence_id_that_a_bill_may_give():
 
 
 def test_notices_hold_each_licence_file_and_satisfy_the_rule(project):
-    texts = {"License.md": "\ufeffOne\r\n\ttwo\r\n", "NOTICE": "Three", "license.js": "code()", "README": "no"}
-    files = shipping("a", files=texts) | shipping(
+    legal = {"License.md": "\ufeffOne\r\n\ttwo\r\n", "NOTICE": "Three", "license.js": "code()", "README": "no"}
+    files = shipping("a", files=legal) | shipping(
         "b", files={"docs/terms": "Four"}, license="SEE LICENSE IN docs/terms"
     )
     project.build(files | built_from({"../node_modules/gone/i.js": "a();"}, "z.js"))
@@ -76,3 +78,20 @@ def test_diff_names_a_new_packages_licence_and_a_change_of_licence(project):
     project.build(files | shipping("b"))
     shown = project.run("diff", "old", "dist").stdout
     assert "1.2.3 → 2.0.0; MIT → BUSL-1.1" in shown and "added; 1.2.3; MIT" in shown
+
+
+@pytest.mark.needs("bash")
+def test_the_manuals_bill(project):
+    """The scanner is not run, since it asks a server."""
+    project.build(shipping())
+    write, scan = commands("docs/packages.md#scan-for-vulnerabilities")
+    run_as_shown(write)
+    assert "pkg:npm/left@1.2.3" in (project.root / scan.split()[-1]).read_text()
+
+
+@pytest.mark.needs("bash")
+def test_the_manuals_notices(project):
+    [command], [policy] = (texts("docs/packages.md#ship-the-notices", language) for language in ("sh", "toml"))
+    assert not project.check(shipping(), policy).ok
+    run_as_shown(command)
+    assert project.check().ok

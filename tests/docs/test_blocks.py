@@ -23,9 +23,11 @@ TESTED_BY = {
     ("docs/install.md#pip", "sh"): "docs/test_installing.py::test_pip_installs_the_command",
     ("docs/monorepo.md#a-monorepo", "text"): "policy/test_monorepo.py::test_the_manuals_tree_names_each_policy",
     ("docs/monorepo.md#checking", "sh"): "policy/test_monorepo.py::test_the_manuals_commands_end_as_it_says",
+    ("docs/packages.md#scan-for-vulnerabilities", "sh"): "commands/test_packages_formats.py::test_the_manuals_bill",
+    ("docs/packages.md#ship-the-notices", "sh"): "commands/test_packages_formats.py::test_the_manuals_notices",
     ("docs/release.md#release-checklist", "sh"): "test_example.py::test_the_release_checklist_runs_and_can_stop",
 }
-POLICIES_WITH_THEIR_OWN_TESTS = ("docs/recipes.md", "docs/monorepo.md")
+POLICIES_WITH_THEIR_OWN_TESTS = ("docs/recipes.md", "docs/monorepo.md", "docs/packages.md#ship-the-notices")
 PROGRAMS = ("artifactcheck", "npm", "npx", "pnpm", "yarn", "pip", "pipx", "uv", "make", "python", "playwright")
 PREFIX = "npx --no --"
 BENCHMARK = "python tools/benchmark.py"  # the method of the figures; no test is timed
