@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
 from artifactcheck.files.filetypes import EXTENSIONS
 from artifactcheck.model.packages import ASSET_TYPES, Copy
@@ -42,13 +41,12 @@ def _candidates(with_code: list[_Named], installed: NodeModules) -> Iterator[_Na
 
 def _copied_from(package: InstalledPackage, by_size: dict[int, list[str]], site: BuildSite) -> Iterator[str]:
     """Yield the build's files that equal one of the package's, and take them out of `by_size`."""
-    for file in package.files():
-        with suppress(OSError):
-            if file.name.endswith(_ENDINGS) and (alike := by_size.get(file.stat().st_size)):
-                content = package.read(file.path)
-                for path in [path for path in alike if content and site.open(path).raw == content]:
-                    alike.remove(path)
-                    yield path
+    for file in package.files(_ENDINGS):
+        if alike := by_size.get(file.stat().st_size):
+            content = package.read(file.path)
+            for path in [path for path in alike if content and site.open(path).raw == content]:
+                alike.remove(path)
+                yield path
 
 
 def _folder_of(package: InstalledPackage) -> str:

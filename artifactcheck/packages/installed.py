@@ -76,16 +76,16 @@ class InstalledPackage:
             step = os.path.dirname(step)
         return step != file
 
-    def files(self) -> Iterator[os.DirEntry[str]]:
-        """Yield the package's files, without those of the packages inside it."""
+    def files(self, endings: tuple[str, ...]) -> Iterator[os.DirEntry[str]]:
+        """Yield the package's files whose names end so, without those of the packages inside it."""
         folders = [os.fspath(self.folder)]
         for folder in folders:
             with suppress(OSError), os.scandir(folder) as entries:
                 for entry in entries:
-                    if entry.is_file(follow_symlinks=False):
+                    if entry.is_dir(follow_symlinks=False):
+                        folders += [entry.path] if entry.name != "node_modules" else []
+                    elif entry.name.endswith(endings) and entry.is_file(follow_symlinks=False):
                         yield entry
-                    elif entry.is_dir(follow_symlinks=False) and entry.name != "node_modules":
-                        folders.append(entry.path)
 
     @cached_property
     def manifest(self) -> dict[str, object]:
@@ -146,7 +146,7 @@ class InstalledPackage:
 
     @cached_property
     def _maps(self) -> list[str]:
-        return [each.path for each in self.files() if each.name.endswith(".map") and ".d." not in each.name]
+        return [each.path for each in self.files((".map",)) if ".d." not in each.name]
 
     def _sources_in(self, map_path: str) -> tuple[set[str], set[bytes]]:
         """Return the file names and the texts of the sources in one of the package's maps."""
