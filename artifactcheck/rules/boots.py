@@ -14,6 +14,7 @@ _UNDEFINED_GLOBAL = lazy_regex(rf"ReferenceError: (?:{_NODE_GLOBALS}|{_BUILD_CON
 # What `fetch`, `import()` and `json()` reject with when no answer comes.
 _FAILED_FETCH = lazy_regex(r"TypeError: Failed to fetch|SyntaxError: .*(?:'json' on 'Response'|end of JSON input)")
 _GLOBAL_READ = lazy_regex(r"\b(?:window|globalThis|self)(?:\.|\[[\"'`])([\w$]+)")  # window.Stripe
+_TEMPLATE_TAG = lazy_regex(r"\{[{%]|<[%?]")  # {{ a }}, {% a %}, <%= a %>, <?php
 _NEARBY = 200  # characters before an error's place
 _LONGEST_SUBJECT, _LONGEST_QUOTE = 200, 300
 _CONSOLE_LINES = 5
@@ -123,10 +124,18 @@ def _possible_causes(thrown: Thrown, visit: Visit, failed: list[Request], build:
         or _UNDEFINED_GLOBAL.match(thrown.message)
     ):
         return []
-    if thrown not in visit.reload.repeated:
+    if thrown not in visit.reload.repeated or _is_in_a_template(thrown, build):
         return failed
     scripts = [each for each in failed if each.url in visit.reload.failed_scripts]
     return [each for each in scripts if _may_lack_a_global(thrown, each.url, build)]
+
+
+def _is_in_a_template(thrown: Thrown, build: Build) -> bool:
+    """True for a syntax error in a line of a page that the app's server would have filled in."""
+    path, line, _ = thrown.place or ("", 0, 0)
+    if not thrown.message.startswith("SyntaxError") or path not in build.files.pages:
+        return False
+    return any(map(_TEMPLATE_TAG.search, build.site.open(path).text.decode().split("\n")[line - 1 : line]))
 
 
 def _may_lack_a_global(thrown: Thrown, script_url: str, build: Build) -> bool:

@@ -25,12 +25,13 @@ ROUTES = {
     "/long": f'throw Error("a ".repeat(94) + {SECRET} + " b".repeat(200) + " the end")',
     "/secret": f"document.body.append({SECRET}); throw {{ text: 'a '.repeat(20) + {SECRET} + ' b'.repeat(20) }}",
     "/account": """localStorage.own = sessionStorage.tab = "52.37"; document.body.append(localStorage.session);
-        throw Error(`${document.cookie} ${encodeURIComponent(localStorage.session)}`)""",
+        const [{ version }] = await indexedDB.databases();
+        throw Error(`${version} ${document.cookie} ${encodeURIComponent(localStorage.session)}`)""",
     "/installs": 'navigator.serviceWorker.register("/sw.js")',
     "/login": 'location.href = "https://login.example.invalid/"',
     "/eval": 'try { eval("1") } catch {}',
 }
-LINKS = "".join(f'<a href="{route}">a</a>' for route in (*ROUTES, "/tag", "/pay", "/nested/7", "/template"))
+LINKS = "".join(f'<a href="{route}">a</a>' for route in (*ROUTES, "/tag", "/pay", "/nested/7", "/template", "/jinja"))
 MAIN = f"""const shared = () => null.shared;
 document.body.onclick = () => [import("./broken.js"), import("./sound.js")];
 document.body.appendChild(document.createElement("div")).attachShadow({{ mode: "open" }}).innerHTML = `{LINKS}`;
@@ -51,11 +52,12 @@ FILES = {
     "pay.js": "window.Pay.start()",
     "template.html": f'{HEAD}<base href="{{{{ root }}}}/"><p>Hello</p><script type=module src="./plain.js"></script>',
     "plain.js": "",
+    "jinja.html": HEAD + 'a<script>a = {{ a|tojson }}</script><script>fetch("/api/d").catch(Error)</script>',
 }
 POLICY = """
 rules.L.kind = "references"
 rules.S = { kind = "storage", allow = ["v"] }
-rules.C = { kind = "csp", header = "script-src 'self' https:", files = ["index.html"] }
+rules.C = { kind = "csp", header = "script-src 'nonce-{{n}}' 'strict-dynamic'", files = ["index.html"] }
 [browser]
 pages = [
     { path = "/", expect = "[data-theme=dark]" },
@@ -68,7 +70,10 @@ responses = { "/api/me" = "me.json", "/api/typo" = "me.json" }
 """
 STATE = {
     "cookies": [{"name": "sid", "value": "c00k13-v4lu3", "domain": "localhost", "path": "/", "expires": 1}],
-    "origins": [{"origin": "http://localhost:5173", "localStorage": [{"name": "session", "value": SESSION}]}],
+    "origins": [
+        {"origin": "http://localhost:5173", "localStorage": [{"name": "session", "value": SESSION}]},
+        {"origin": "http://localhost:3000", "indexedDB": [{"name": "auth", "version": 3, "stores": []}]},
+    ],
 }
 
 
@@ -93,8 +98,17 @@ def found(run, route, rule="boots"):
 
 
 def test_each_linked_route_is_opened_and_has_a_verdict(run):
-    assert [each["path"] for each in run.pages] == ["/", "/?dark", *ROUTES, "/tag", "/pay", "/template", "/nested/7"]
-    healthy = ["/?dark", "/logs", "/needs-api", "/needs-socket", "/login", "/pay", "/template"]
+    assert [each["path"] for each in run.pages] == [
+        "/",
+        "/?dark",
+        *ROUTES,
+        "/tag",
+        "/pay",
+        "/template",
+        "/jinja",
+        "/nested/7",
+    ]
+    healthy = ["/?dark", "/logs", "/needs-api", "/needs-socket", "/login", "/pay", "/template", "/jinja"]
     assert [each["path"] for each in run.pages if each["ok"]] == healthy
 
 
@@ -108,6 +122,7 @@ def test_each_linked_route_is_opened_and_has_a_verdict(run):
         ("/answered", "error", "fixture is not a function"),
         ("/tag", "error", "(reading 'name')"),
         ("/pay", "warning", "https://pay.example.invalid/t.js was blocked"),
+        ("/jinja", "warning", "perhaps because /api/d got no answer"),
         ("/installs", "error", "the service worker /sw.js cannot install"),
         ("/eval", "error", "blocks eval"),
         ("/long", "error", "b b the end`"),
@@ -164,7 +179,7 @@ def test_only_what_the_app_stored_is_the_apps(run):
         "localStorage own",
         "sessionStorage tab",
     ]
-    assert found(run, "/account") == [("error", "/account throws `Error: sid=[redacted] [redacted]`")]
+    assert found(run, "/account") == [("error", "/account throws `Error: 3 sid=[redacted] [redacted]`")]
 
 
 def test_no_secret_is_printed_in_whole_or_in_part(run):
