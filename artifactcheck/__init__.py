@@ -42,10 +42,10 @@ def check(
     Raises ArtifactCheckError where the command exits 2.
     """
     from artifactcheck.commands.check import run_check
+    from artifactcheck.findings.redaction import Redactor
     from artifactcheck.policy.discovery import find_policy
     from artifactcheck.policy.options import Options
 
-    found, folder = find_policy(dist, policy)
     options = Options(
         base=base,
         mounts=mounts,
@@ -58,4 +58,9 @@ def check(
         control=None if control is None else os.fspath(control),
         jobs=jobs,
     )
-    return run_check(folder, found, options)
+    try:
+        found, folder = find_policy(dist, policy)
+        return run_check(folder, found, options)
+    except ArtifactCheckError as error:
+        error.args = tuple(Redactor().throughout(error.lines))
+        raise

@@ -1,6 +1,6 @@
 """A whole check: a build and a policy in, a report out. What only an option needs is imported under that option."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -84,10 +84,10 @@ def _report(context: RunContext, policy: Policy, options: Options, page_progress
         pages=tuple(_page(visit, findings, context.redactor.cleaned) for visit in visits),
         notes=(*notes_on(outcomes, site, policy, options), *browser_notes),
         rules=tuple(results),
-        findings=tuple(with_real_sources(findings, files.root)),
+        findings=_on_disk(with_real_sources(findings, files.root), files),
         waived=tuple(waived),
         dist_in_repository=in_workspace(files.root),
-        entry=files.entry or next(iter(files.sizes)),
+        entry=files.place_of(files.entry or next(iter(files.sizes))),
         snapshot=snapshot,
         is_archive=files.is_archive,
         mounts=tuple(mount.prefix for mount in site.mounts),
@@ -110,6 +110,11 @@ def _page(visit: Visit, findings: list[Finding], cleaned: Callable[[str], str]) 
     severities = {finding.severity for finding in findings if name in finding.pages}
     status: Status = "fail" if "error" in severities else "warn" if severities else "pass"
     return Page(cleaned(visit.route), name, status, dict(visit.screenshots).get("jpeg", b""), visit.shows_secret)
+
+
+def _on_disk(findings: Iterable[Finding], files: BuildFiles) -> tuple[Finding, ...]:
+    """Give each finding the path that an editor can open, which differs where a build joins several folders."""
+    return tuple(replace(each, path=files.place_of(each.path)) if each.path else each for each in findings)
 
 
 def _require_a_rule_that_ran(outcomes: dict[str, Outcome], files: BuildFiles) -> None:

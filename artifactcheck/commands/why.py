@@ -58,6 +58,7 @@ def _shipped_path(file: str, files: BuildFiles) -> str:
     on_disk, root = Path(file).resolve(), files.root.resolve()
     if on_disk.is_relative_to(root):
         variants.append(on_disk.relative_to(root).as_posix())
+    variants += (served for served, place in files.places.items() if on_disk == (root / place).resolve())
     if found := next(filter(files.ships, variants), None):
         return found
     namesakes = [each for each in files.sizes if each.endswith(f"/{path}")]

@@ -26,6 +26,8 @@ def _start_worker(scanner: Scanner) -> None:
     # Ctrl-C ends a worker with no traceback, and a parent that is killed outright leaves none behind.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # or a pool that has lost one worker could not end the others
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
     parent = multiprocessing.parent_process()
     assert parent
 

@@ -39,7 +39,8 @@ def _policy_notes(policy: Policy, outcomes: Mapping[str, Outcome], today: date) 
 def _build_notes(site: BuildSite) -> Iterator[str]:
     files = site.files
     if not site.is_declared and site.base != "/":
-        yield f"the base path {site.base} was inferred from {files.entry}; set build.base to pin it"
+        source = files.entry or "the manifest or the style sheets"
+        yield f"the base path {site.base} was inferred from {source}; set build.base to pin it"
     for mount in site.mounts:
         if mount.is_inferred:
             yield f"the mount {mount.prefix} was inferred from {files.entry}; set build.mounts to pin it"

@@ -141,3 +141,8 @@ def test_an_excerpt_shows_no_value_of_an_environment_but_the_one_that_it_is_abou
 def test_a_password_is_masked_in_a_url_that_a_rule_reports(project):
     [finding] = project.check({"a.js": 'fetch("https://ci:sesame@unpkg.com/a")'}, HOSTS_ONLY).findings
     assert finding.excerpt.match == "https://ci:[redacted]@unpkg.com/a"
+
+
+def test_an_error_of_the_python_api_shows_no_secret(project):
+    message = project.refusal(policy=f'extends = ["{TOKEN}.toml"]')
+    assert "[redacted].toml" in message and TOKEN not in message

@@ -68,6 +68,7 @@ def test_with_no_page_the_sheets_or_the_manifest_give_the_base(project):
     project.write({"dist/a.css": f"a{{b:url(/build/{image});c:url(/img/logo.png)}}", f"dist/{image}": "<svg/>"})
     report = artifactcheck.check("dist")
     assert (report.ok, report.base) == (True, "/build/")
+    assert any("inferred from the manifest or the style sheets" in note for note in report.notes)
     (project.root / "dist" / image).unlink()
     project.write({"dist/manifest.json": json.dumps({"bg.svg": {"file": image, "src": "bg.svg"}})})
     assert missing(artifactcheck.check("dist")) == [image]

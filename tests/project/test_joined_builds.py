@@ -31,11 +31,12 @@ POLICY = 'dist = ".next"\nbuild.sources = ["src/"]\n[rules.R]\nkind = "reference
 def test_what_browsers_get_of_next_is_checked_and_no_server_code(project):
     project.write(NEXT)
     report = artifactcheck.check(".next")
-    assert (report.ok, report.files, report.entry) == (True, 5, "index.html")
-    assert "index.html" in project.run("why", ".next", "logo.svg").stdout
+    assert (report.ok, report.files, report.entry) == (True, 5, "server/app/index.html")
+    assert "index.html" in project.run("why", ".next", "public/logo.svg").stdout
     for gone in ("public/logo.svg", f".{CHUNK[1:]}", ".next/server/app/favicon.ico.body"):
         os.remove(gone)
     assert missing(artifactcheck.check(".next")) == [CHUNK, "favicon.ico", "logo.svg"]
+    assert {finding.path for finding in artifactcheck.check(".next").findings} == {"server/app/index.html"}
 
 
 def test_nexts_routes_are_the_servers_but_a_page_answers_no_image(project):

@@ -70,11 +70,12 @@ class Hosts(Rule[set[str]]):
     A URL has one of three uses:
 
     - `load`: a script, stylesheet, preload, preconnect, image, `srcset` or import map in HTML; `url()` and `@import`;
-      `import`, `import()`, `fetch()`, `new Worker`, `importScripts`, `.src =` and a compiled JSX `src`.
+      `import`, `import()`, `fetch()`, `new Worker`, `importScripts`, `.src =`, a `link` element's `href` and a
+      compiled JSX `src`, also through a constant of the same script.
     - `string`: any other string in JS or JSON. Libraries keep the CDN that they really load in a default value.
-    - `mention`: a comment, `<a href>`, page text, JSON-LD, an XML namespace; and a URL that cannot be fetched where it
-      stands: a schema's `$schema`, `$id` or `$ref`, what a string is compared with or searched for, a URL in another's
-      query.
+    - `mention`: a comment, `<a href>` and page text (in JSX too), JSON-LD, an XML namespace; and a URL that cannot be
+      fetched where it stands: a schema's `$schema`, `$id` or `$ref`, what a string is compared with or searched for, a
+      URL in another's query.
 
     A site names its own domain in a canonical link, an `og:` or `twitter:` URL, a meta refresh, a sitemap, a feed and
     `_redirects`. There a URL is a load if it is a loopback address, and otherwise no more than a mention.
