@@ -10,8 +10,9 @@ from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.policy.options import Progress
 from artifactcheck.rules._base import Build
 
+# A file's weight is the work of scanning it, in bytes.
 _WORTH_PROCESSES = 6_000_000
-_WITH_A_MAP = 4
+_WITH_A_MAP = 4  # times its size
 _BATCH = 1_000_000
 _COST_OF_OPENING = 10_000  # a file weighs this many bytes more than its size
 
@@ -49,10 +50,10 @@ def _weights(build: Build) -> dict[str, int]:
     return sizes | {path: sizes[path] * _WITH_A_MAP for path in with_map}
 
 
-def _batches(sizes: dict[str, int]) -> list[list[str]]:
+def _batches(weights: dict[str, int]) -> list[list[str]]:
     batches: list[list[str]] = []
     weight = _BATCH
-    for path, size in sizes.items():
+    for path, size in weights.items():
         if weight >= _BATCH:
             batches.append([])
             weight = 0
@@ -68,9 +69,9 @@ def _in_processes(scanner: Scanner, batches: list[list[str]], jobs: int) -> Iter
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(scanner,))
     try:
-        # The heaviest first, so that no core is left alone with one at the end.
-        sizes = _weights(scanner.context.build)
-        heaviest_first = sorted(batches, key=lambda batch: -sum(sizes[path] for path in batch) // _BATCH)
+        # The heaviest first, so that no core is left alone with one at the end. Like batches stay in path order.
+        weights = _weights(scanner.context.build)
+        heaviest_first = sorted(batches, key=lambda batch: -sum(weights[path] for path in batch) // _BATCH)
         futures = {batch[0]: pool.submit(_scan_batch, batch) for batch in heaviest_first}
         for batch in batches:
             yield from futures.pop(batch[0]).result()
@@ -86,13 +87,15 @@ def _in_processes(scanner: Scanner, batches: list[list[str]], jobs: int) -> Iter
 
 def scan_all(scanner: Scanner, jobs: int | None, progress: Progress | None = None) -> Iterator[Scanned]:
     """Yield each file's scan, always in the order of the paths. With `jobs` None, the build's size decides."""
-    sizes = _weights(scanner.context.build)
+    weights = _weights(scanner.context.build)
     if jobs is None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        jobs = cores if sum(sizes.values()) + _COST_OF_OPENING * len(sizes) > _WORTH_PROCESSES else 1
-    batches = _batches(sizes)
+        jobs = cores if sum(weights.values()) + _COST_OF_OPENING * len(weights) > _WORTH_PROCESSES else 1
+    batches = _batches(weights)
     jobs = min(jobs, len(batches), 61)  # the most that Windows can wait for
-    for done, scanned in enumerate(_in_processes(scanner, batches, jobs) if jobs > 1 else map(scanner.scan, sizes), 1):
+    for done, scanned in enumerate(
+        _in_processes(scanner, batches, jobs) if jobs > 1 else map(scanner.scan, weights), 1
+    ):
         if progress:
-            progress(done, len(sizes))
+            progress(done, len(weights))
         yield scanned

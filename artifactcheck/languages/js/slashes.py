@@ -20,8 +20,9 @@ _LAST_WORD = lazy_regex(rb"[\w$#\x80-\xff]*\Z")
 _OTHER_DOT = lazy_regex(rb"(?:\.\.|(?<![\w$.\x80-\xff])\d+)\.\Z")  # of a spread or a number
 _BRACKET_OR_QUOTE = {ord(")"): lazy_regex(rb"""[()"'`]"""), ord("}"): lazy_regex(rb"""[{}"'`]""")}
 # Read backwards: the `=(a+b)` or `max(a,f(b))` that most divisions follow. The `if(a)` of `if(a)/b/` is none.
-_PLAIN_CODE = rb"""[^()"'`/\n\r\xe2]*+"""
+_PLAIN_CODE = rb"""[^()"'`/\n\r\xe2]*+"""  # \xe2 starts Unicode's line separators
 _PLAIN_BRACKETS = rb"\)%(code)s(?>\)%(code)s\(%(code)s)*+\(" % {b"code": _PLAIN_CODE}
+# Five bytes must be in view, or the start of a keyword such as `while` could lie beyond the reach.
 _NO_CONDITION = rb"(?=.{5})(?!%s)" % b"|".join(word[::-1] for word in sorted({b"await", *_BEFORE_CONDITION}))
 _PLAIN_OPERAND = lazy_regex(_PLAIN_BRACKETS + _NO_CONDITION + rb"[\w$=(,:+*?\[-]")
 _PLAIN_REACH = 100
@@ -138,11 +139,11 @@ class Slashes:
     def _opener(self, closer: int) -> int:
         """Walks back to the bracket that `closer` closes, or to 0. Each pair is walked only once."""
         pattern = _BRACKET_OR_QUOTE[self._text[closer]]
-        span = self._scanned.bounds[self._scanned.index_at(closer)]
+        region_start = self._scanned.bounds[self._scanned.index_at(closer)]
         position, waiting = closer, [] if closer in self._openers else [closer]
         while waiting and (position := self._last_before(pattern, position)) >= 0:
             char = self._text[position]
-            if position < span or char in b"\"'`":
+            if position < region_start or char in b"\"'`":
                 region = self._scanned.region_at(position)
                 if region.kind != "code":
                     position = region.start

@@ -11,7 +11,8 @@ from artifactcheck.languages.search import Search
 from artifactcheck.model import limits
 
 _PUBLIC_PATH = "\0"  # the value of the runtime's `.p`
-_ONLY_ASK = ("o", "test", "hasOwnProperty", "hasOwn", "indexOf", "includes")
+# These look an id up and load nothing. `o` is webpack's short name for `hasOwnProperty`.
+_LOOKUPS = ("o", "test", "hasOwnProperty", "hasOwn", "indexOf", "includes")
 _LONGEST_NAME = 2000
 _STEPS_FOR_AN_ID, _STEPS_FOR_A_BYTE = 5000, 100
 
@@ -144,7 +145,7 @@ class Tracer(Evaluator):
     def _call(self, node: Any) -> object:
         """Return the result of a call, and note whether it was given the id."""
         callee, method, arguments = node.callee, method_of(node), [self.value(each) for each in node.arguments]
-        if self._id in arguments and method not in _ONLY_ASK:
+        if self._id in arguments and method not in _LOOKUPS:
             self._trace.passes_id_on = True
         if callee.type in FUNCTIONS:
             return self._run(callee, arguments)
