@@ -9,15 +9,22 @@ OWN_PREFIX = "LicenseRef-"  # SPDX's way to name a licence that is not on its li
 
 @cache
 def _licensing() -> Any:
-    from license_expression import get_spdx_licensing
+    """Return a parser for SPDX's ids, old and new. The library's own also guesses, as that `GPL` is GPL-1.0."""
+    from license_expression import LicenseSymbol, Licensing, get_license_index
 
-    return get_spdx_licensing()
+    names = ([each.get("spdx_license_key"), *each.get("other_spdx_license_keys", ())] for each in get_license_index())
+    listed = ((key, older) for key, *older in names if key and not key.startswith(OWN_PREFIX))
+    return Licensing([LicenseSymbol(key, aliases=tuple(filter(_is_older_id, older))) for key, older in listed])
+
+
+def _is_older_id(name: str) -> bool:
+    return "-" in name and not name.startswith(OWN_PREFIX)
 
 
 @cache
 def ids() -> frozenset[str]:
     """Return the ids of SPDX's list."""
-    return frozenset(key for key in _licensing().known_symbols if not key.startswith(OWN_PREFIX))
+    return frozenset(_licensing().known_symbols)
 
 
 @cache

@@ -93,6 +93,7 @@ def test_a_build_with_no_maps_fails_unless_the_rule_is_optional(project):
         ("", "cannot fail"),
         ('allow = ["Apache2"]', "did you mean `Apache-2.0`?"),
         ('deny = ["anything that is copyleft"]', "listed at"),
+        ('deny = ["GPL"]', "not an SPDX licence id"),
         ('deny = ["APGL-*"]', "matches no SPDX licence id"),
         ('allow = ["MIT OR ISC"]', "its own entry"),
     ],
