@@ -113,17 +113,17 @@ class Licenses(Rule[Composition | None]):
         named, declared = f"{package.name} {copy.version or ''}".strip(), copy.license
         if declared and not spdx.is_satisfied(declared, self._is_not_denied):
             message = f"{named} ships under {declared}, which `deny` lists"
-            return _problem(package, message, _REPLACE.format(package.name))
+            return _problem(package, copy, message, _REPLACE.format(package.name))
         if not self.allow or (declared and spdx.is_satisfied(declared, self._is_accepted)):
             return None
         if not declared:
             message = f"the licence of {named} is unknown: {copy.why_no_license}"
-            return _problem(package, message, _READ if copy.on_disk else _INSTALL)
+            return _problem(package, copy, message, _READ if copy.on_disk else _INSTALL)
         if not all(map(_is_id, spdx.terms_of(declared))):
             message = f"the licence of {named} is unknown: {copy.folder}/package.json says `{declared}`, not an SPDX id"
-            return _problem(package, message, _READ)
+            return _problem(package, copy, message, _READ)
         message = f"{named} ships under {declared}, which `allow` does not cover"
-        return _problem(package, message, f"add the licence to `allow`, or {_REPLACE.format(package.name)}")
+        return _problem(package, copy, message, f"add the licence to `allow`, or {_REPLACE.format(package.name)}")
 
     def _missing_notices(self, listing: PackageList, build: Build) -> Iterator[Problem]:
         name = self.notices.removeprefix("./").lstrip("/")
@@ -135,12 +135,8 @@ class Licenses(Rule[Composition | None]):
         named = {word.rstrip(".") for word in _PACKAGE_NAME.findall(file.text.decode().lower())}
         for package in listing.packages:
             if named.isdisjoint(each.lower() for each in (package.name, *(copy.name for copy in package.installs))):
-                yield Problem(
-                    package.name,
-                    f"{package.name} ships, and {name} does not name it",
-                    advice,
-                    path=path if path in build.files.sizes else None,
-                )
+                message, place = f"{package.name} ships, and {name} does not name it", package.paths[0]
+                yield Problem(package.name, message, advice, path=place, group=name, cause=name)
 
 
 def _is_id(term: str) -> bool:
@@ -172,5 +168,6 @@ def _pattern_of(entry: str) -> str:
     return entry.lower() if entry.lower() == _without_range(term).lower() else term.lower()
 
 
-def _problem(package: ShippedPackage, message: str, advice: str) -> Problem:
-    return Problem(package.name, message, advice, path=package.paths[0], group=package.name)
+def _problem(package: ShippedPackage, copy: Copy, message: str, advice: str) -> Problem:
+    declared = copy.license or "unknown"
+    return Problem(package.name, message, advice, path=package.paths[0], group=declared, cause=declared)

@@ -100,3 +100,9 @@ def test_a_build_with_no_maps_fails_unless_the_rule_is_optional(project):
 )
 def test_an_entry_that_can_match_no_licence_is_refused(project, options, cause):
     assert cause in project.refusal(policy=f'[rules.R]\nkind = "licenses"\n{options}')
+
+
+def test_a_package_with_a_wrong_licence_and_no_notice_shows_both(project):
+    project.rule("licenses", f'{ALLOW}\nnotices = "n.txt"', shipping(license="ISC") | {"n.txt": "None."})
+    shown = project.run("dist").stdout
+    assert "does not cover" in shown and "does not name it" in shown
