@@ -124,6 +124,21 @@ def races_with_node_tools(app: Path, scratch: Path, programs: Path) -> Iterator[
     mapped = unpacked_wheel(APP_WITH_MAPS, scratch, programs) / "server/js/build"
     explorer: Command = [peers / "source-map-explorer", f"{mapped}/static/js/*.js", "--json", "--no-border-checks"]
     yield Race("MLflow's, `packages`", mapped, ["packages", mapped], 0, "source-map-explorer", explorer)
+    yield race_with_installed_packages(scratch, programs)
+
+
+def race_with_installed_packages(scratch: Path, programs: Path) -> Race:
+    """Return the race of `packages` beside node_modules against the same build with nothing installed."""
+    app = shutil.copytree(REPOSITORY / "tools/benchmark_app", scratch / "app")
+    subprocess.run(["npm", "install", "--silent", "--ignore-scripts"], cwd=app, check=True)
+    subprocess.run(["npm", "run", "--silent", "build"], cwd=app, check=True)
+    installed = subprocess.check_output(["npm", "ls", "--all", "--parseable"], cwd=app).count(b"\n") - 1
+    alone = shutil.copytree(app / "dist", scratch / "alone/dist")
+    (alone.parent / ".git").mkdir()
+    (alone.parent / "package.json").write_text("{}")
+    name = f"`packages`, with {installed:,} installed"
+    bare: Command = [programs / "artifactcheck", "packages", alone]
+    return Race(name, app / "dist", ["packages", app / "dist"], 0, "with none installed", bare)
 
 
 def row(race: Race, programs: Path) -> list[str]:

@@ -1,1 +1,1 @@
-"""Source maps, and the npm packages that they show in a build."""
+"""Source maps, the npm packages that they show in a build, and those packages as they are installed."""
