@@ -43,7 +43,7 @@ def test_the_manual_names_each_option_and_no_other(project):
     options = {option for name in COMMANDS for option in OPTION.findall(project.run(name, "--help").stdout)}
     assert options - {"--version"} == set(OPTION.findall(text_of("docs/commands.md")))
     in_prose = {option for page in USER_PAGES for option in re.findall(rf"`({OPTION.pattern})", text_of(page))}
-    assert in_prose - options == {"--no", "--playwright"}  # of npx, and of the npm package's launcher
+    assert in_prose - options == {"--no", "--playwright", "--save-storage"}  # of npx, the launcher and Playwright
 
 
 @pytest.mark.parametrize("command", ["check dist", "hosts dist", "packages dist", "diff old dist", "verify old r.json"])
