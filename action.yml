@@ -29,6 +29,10 @@ inputs:
     default: "false"
   screenshots:
     description: With `browser`, a folder for a PNG of each page.
+  live:
+    description: The address of a site that serves the build, to ask it too.
+  headers:
+    description: With `live`, headers for that site alone, one NAME and VALUE with a colon between them on each line.
   allow-stale:
     description: Whether to check a build that is older than its sources, `true` or `false`.
     default: "false"
@@ -87,10 +91,12 @@ runs:
         INPUT_REPORTS: ${{ inputs.reports }}
         INPUT_BROWSER: ${{ inputs.browser }}
         INPUT_SCREENSHOTS: ${{ inputs.screenshots }}
+        INPUT_LIVE: ${{ inputs.live }}
+        INPUT_HEADERS: ${{ inputs.headers }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_ALLOW_STALE: ${{ inputs.allow-stale }}
         # Git Bash on Windows would rewrite a base such as /app/ into a drive path.
-        MSYS2_ARG_CONV_EXCL: --base=;--mount=
+        MSYS2_ARG_CONV_EXCL: --base=;--mount=;--header=
       run: |
         export LD_LIBRARY_PATH=$LIBRARIES${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
         arguments=(check)
@@ -121,6 +127,8 @@ runs:
         option_for_each_line output "$INPUT_REPORTS"
         switch browser "$INPUT_BROWSER"
         option screenshots "$INPUT_SCREENSHOTS"
+        option live "$INPUT_LIVE"
+        option_for_each_line header "$INPUT_HEADERS"
         switch strict "$INPUT_STRICT"
         switch allow-stale "$INPUT_ALLOW_STALE"
         if [[ -n $INPUT_DIST ]]; then arguments+=(-- "$INPUT_DIST"); fi

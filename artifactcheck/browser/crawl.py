@@ -85,7 +85,7 @@ class _Crawler:
         finally:
             for _, task in self._started:
                 task.cancel()
-        return visits
+        return [replace(visits[0], unanswered_routes=tuple(self._frontier.missing)), *visits[1:]]
 
     def _start(self, address: Address) -> None:
         async def in_a_slot() -> Visit:

@@ -21,7 +21,7 @@ _OWN_ORIGIN = lazy_regex(rf"(?:https?|wss?)://{re.escape(HOST)}(?=/)")
 _FRAME = lazy_regex(r"(?m)^    at (?:.*? \(|async )?(https?://\S+?):(\d+):(\d+)\)?$")  # at f (https://a/b.js:1:2)
 _PASSED_ON = (
     "content-type", "content-encoding", "content-security-policy", "cross-origin-opener-policy",
-    "cross-origin-embedder-policy",
+    "cross-origin-embedder-policy", "x-content-type-options",
 )  # fmt: skip
 _OUTCOMES: dict[int, Outcome] = {
     HTTPStatus.NOT_FOUND: "missing",
@@ -51,8 +51,9 @@ def response_for(site: Site, url: str, destination: Destination, method: str = "
         local = "/" + local.lstrip("/")  # //a would name a host
     elif is_own_host(url):
         return Response(HTTPStatus.BAD_GATEWAY, {})
-    response = site.get(local, destination)
-    if method not in ("GET", "HEAD") and outcome_of(response) != "blocked":
+    is_read = method in ("GET", "HEAD")
+    response = site.get(local, destination if is_read else "none")
+    if not is_read and outcome_of(response) != "blocked":
         return Response(HTTPStatus.BAD_GATEWAY, {})
     if location := response.headers.get("location"):
         location = quote(urljoin(ORIGIN, location), safe="%/:?#&=@+,;", errors="surrogateescape")

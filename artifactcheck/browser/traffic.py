@@ -174,8 +174,9 @@ class Traffic:
         if response.body is None:
             return _fulfilled(response.status if outcome == "answered" else HTTPStatus.NOT_FOUND, headers)
         # Chromium takes no service worker from another address, and the proxy takes no POST.
-        if destination == "serviceworker" or event["request"]["method"] not in ("GET", "HEAD"):
-            return _fulfilled(HTTPStatus.OK, headers, response.body.content)
+        is_plain = response.status == HTTPStatus.OK and event["request"]["method"] in ("GET", "HEAD")
+        if destination == "serviceworker" or not is_plain:
+            return _fulfilled(response.status, headers, response.body.content)
 
         def on_progress(fetch_dest: str, is_sent: bool) -> None:
             exchange.destination = _BY_FETCH_DEST.get(fetch_dest, destination)

@@ -8,7 +8,7 @@ import typer
 from typer.core import TyperCommand
 
 from artifactcheck.cli import BESIDES_CHECK, BROKEN_POLICY
-from artifactcheck.cli.options import Base, Browser, Jobs, Maps, Mounts, PolicyName, Version
+from artifactcheck.cli.options import Base, Browser, Headers, Jobs, Maps, Mounts, PolicyName, Version
 from artifactcheck.cli.outputs import Outputs, take_outputs
 from artifactcheck.cli.page_progress import page_progress
 from artifactcheck.cli.streams import ending_cleanly, finish, progress_line, wants_colour
@@ -17,6 +17,7 @@ from artifactcheck.model.errors import ArtifactCheckError, suggest
 from artifactcheck.policy.discovery import find_policy
 from artifactcheck.policy.options import Options
 from artifactcheck.reports import format_named, format_names, text
+from artifactcheck.site.deployment import checked_live
 
 _ARGUMENTS = "artifactcheck.arguments"
 
@@ -57,6 +58,8 @@ def check(
     maps: Maps = None,
     browser: Browser = False,
     screenshots: Annotated[str | None, typer.Option(metavar="DIR", help="With --browser: a PNG of each page.")] = None,
+    live: Annotated[str | None, typer.Option(metavar="URL", help="Also ask the site that serves the build.")] = None,
+    header: Headers = None,
     select: Annotated[list[str] | None, typer.Option(metavar="ID", help="Run only this rule. Repeats.")] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Count warnings as errors.")] = False,
     allow_stale: Annotated[bool, typer.Option("--allow-stale", help="Check a build older than its sources.")] = False,
@@ -79,6 +82,7 @@ def check(
         stdout_format = format_named(form)
         if verbose and quiet:
             raise ArtifactCheckError("choose one of -v and -q")
+        checked_live(live, header or ())  # first: without quotes, a header's value would be printed as a folder
         found, folder = find_policy(_only_folder(words, context), policy)
         outputs.refuse_unsafe([folder], [])
         with progress_line() as progress, page_progress(browser) as on_page:
@@ -88,6 +92,8 @@ def check(
                 maps=maps or (),
                 browser=browser,
                 screenshots=screenshots,
+                live=live,
+                headers=header or (),
                 select=select or (),
                 strict=strict,
                 allow_stale=allow_stale,

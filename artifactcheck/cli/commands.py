@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from artifactcheck.cli import BROKEN_POLICY
-from artifactcheck.cli.options import Base, Browser, Jobs, Maps, Mounts, PolicyName, view_named
+from artifactcheck.cli.options import Base, Browser, Headers, Jobs, Maps, Mounts, PolicyName, view_named
 from artifactcheck.cli.streams import ending_cleanly, finish, progress_line, write, write_file
 from artifactcheck.commands.diff.comparison import compare
 from artifactcheck.commands.diff.view import DIFF_VIEWS
@@ -31,6 +31,7 @@ from artifactcheck.policy.options import Options
 from artifactcheck.policy.tables import FILE_NAME
 from artifactcheck.project.builds import builds_under
 from artifactcheck.reports._escaping import safe_line
+from artifactcheck.site.deployment import checked_live
 
 
 def init(
@@ -165,13 +166,14 @@ def why(
 
 
 def verify(
-    build: Annotated[str, typer.Argument(metavar="BUILD", help="The folder or archive to deploy.")],
+    build: Annotated[str, typer.Argument(metavar="BUILD", help="The folder or archive to deploy, or the site's URL.")],
     receipt: Annotated[str, typer.Argument(metavar="RECEIPT", help="What `--output receipt=FILE` wrote.")],
     sources: Annotated[bool, typer.Option("--sources", help="Also compare today's sources.")] = False,
     policy: Annotated[
-        Path | None,
-        typer.Option("--policy", "-p", metavar="FILE", help="Where --sources starts. Default: the receipt's policy."),
+        str | None,
+        typer.Option("--policy", "-p", metavar="NAME|FILE", help="Fail unless the receipt was made with this policy."),
     ] = None,
+    header: Headers = None,
     form: Annotated[str, typer.Option("--format", metavar="FORMAT", help="text, json.")] = "text",
 ) -> None:
     """Prove that a build is the one that passed. Exit 1: it differs, or did not pass; 2: no verdict."""
@@ -180,9 +182,12 @@ def verify(
         for role, path in (("build", build), ("receipt", receipt)):
             if not path:
                 raise ArtifactCheckError(f"the path of the {role} is empty; is a variable unset?")
-        if policy and not sources:
-            raise ArtifactCheckError("-p only says where --sources starts; verify holds a build to no policy")
-        result = Redactor().throughout(verify_build(Path(build), Path(receipt), sources, policy))
+        live = checked_live(build if "://" in build else None, header or (), "a URL to verify")
+        required = None if policy is None else find_policy(None, policy)[0]
+        with progress_line() as progress:
+            result = Redactor().throughout(
+                verify_build(live or Path(build), Path(receipt), sources, required, progress)
+            )
         finish(view(result), 0 if result.ok else BROKEN_POLICY)
 
 

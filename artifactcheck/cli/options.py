@@ -33,7 +33,11 @@ Maps = Annotated[
     list[str] | None,
     typer.Option("--maps", metavar="DIR", help="Source maps outside the build, in place of `build.maps`. Repeats."),
 ]
-Browser = Annotated[bool, typer.Option("--browser", help="Also open each route in Chromium. No request leaves.")]
+Browser = Annotated[bool, typer.Option("--browser", help="Also open each route in Chromium, offline.")]
+Headers = Annotated[
+    list[str] | None,
+    typer.Option("--header", metavar="'NAME: VALUE'", help="A header for the live site alone. Repeats."),
+]
 Jobs = Annotated[
     int | None,
     typer.Option("--jobs", "-j", min=1, metavar="N", help="Processes. Default: one for each core, on large builds."),

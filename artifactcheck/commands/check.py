@@ -1,6 +1,7 @@
 """A whole check: a build and a policy in, a report out. What only an option needs is imported under that option."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from artifactcheck.project.builds import attach_outside_maps, list_build, served
 from artifactcheck.project.freshness import require_fresh
 from artifactcheck.project.git import in_workspace, with_real_sources
 from artifactcheck.rules._base import AnyRule
+from artifactcheck.site.build_site import BuildSite
 
 
 @unpacked_archives()
@@ -64,7 +66,8 @@ def _report(context: RunContext, policy: Policy, options: Options, page_progress
     rules, site, files = context.rules, context.build.site, context.build.files
     gaps = _control_gaps(Path(options.control), policy, context, options.jobs) if options.control else {}
     collector = SnapshotCollector(packages=True) if options.snapshot else None
-    outcomes, snapshot, crawl = run_pipeline(context, options, collector, page_progress=page_progress)
+    with _live_site(site, options.progress):
+        outcomes, snapshot, crawl = run_pipeline(context, options, collector, page_progress=page_progress)
     visits, browser_notes = crawl or ([], [])
     _require_a_rule_that_ran(outcomes, files)
     drop_repeats(rules, outcomes)
@@ -102,6 +105,14 @@ def _report(context: RunContext, policy: Policy, options: Options, page_progress
 
         write_screenshots(Path(options.screenshots), visits, context.redactor.cleaned)
     return context.redactor.report(report)
+
+
+def _live_site(site: BuildSite, progress: Progress | None) -> AbstractContextManager[None]:
+    if site.deployment.live is None:
+        return nullcontext()
+    from artifactcheck.site.live import asking
+
+    return asking(site, site.deployment.live, progress)
 
 
 def _page(visit: Visit, findings: list[Finding], cleaned: Callable[[str], str]) -> Page:

@@ -8,23 +8,26 @@ from typing import NamedTuple
 from artifactcheck.files.archives import FOLDER_OR_ARCHIVE, is_archive
 from artifactcheck.files.build_files import BuildFiles
 from artifactcheck.files.walk import walk
-from artifactcheck.model.built_in import FOLDER
+from artifactcheck.model.built_in import FOLDER, built_in_policies
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.snapshot import Change, Digests, Snapshot
 from artifactcheck.model.wording import counted
 from artifactcheck.policy.discovery import nearest_policy
-from artifactcheck.policy.tables import Source
+from artifactcheck.policy.options import Progress
+from artifactcheck.policy.tables import Policy, Source
 from artifactcheck.project.freshness import listed_sources
 from artifactcheck.project.git import workspace_root
 from artifactcheck.reports._escaping import json_text, safe_line
 from artifactcheck.reports.json import VERSION
 from artifactcheck.reports.receipt.digests import all_files, digest_of, source_digests
 from artifactcheck.reports.receipt.reading import Receipt, StoredSources, read_receipt
+from artifactcheck.site.deployment import Live
 
+_ONLY_A_PASS = "only a pass of a whole policy verifies"
 _OBJECTIONS = {
     "OK": "",
-    "FAILED": "is of a build that broke its policy",
-    "PARTIAL": "is of a partial run, which left rules out",
+    "FAILED": f"is of a build that broke its policy; {_ONLY_A_PASS}",
+    "PARTIAL": f"is of a partial run, which left rules out; {_ONLY_A_PASS}",
 }
 
 
@@ -49,19 +52,28 @@ class Verification(NamedTuple):
         return not self.objection and not self.differences
 
 
-def verify_build(build: Path, stored: Path, with_sources: bool, policy: Path | None) -> Verification:
-    build_name, receipt_name = build.as_posix(), stored.as_posix()
-    if not os.path.exists(build):
-        raise ArtifactCheckError(f"the build {build_name} does not exist")
-    if not build.is_dir() and not is_archive(build):
-        advice = "Name the build, then the receipt."
-        raise ArtifactCheckError(f"the build {build_name} is not {FOLDER_OR_ARCHIVE}", advice)
+def verify_build(
+    build: Path | Live, stored: Path, with_sources: bool, policy: Policy | None, progress: Progress | None = None
+) -> Verification:
+    """Compare a folder, an archive or a live site with a receipt, which must have been made with `policy` if given."""
+    build_name, receipt_name = build.url if isinstance(build, Live) else build.as_posix(), stored.as_posix()
+    if isinstance(build, Path):
+        _require_build(build)
+    elif with_sources:
+        raise ArtifactCheckError("--sources compares a checkout, so it takes the build's folder and no URL")
     if (receipt := read_receipt(stored)) is None:
-        return Verification(build_name, receipt_name, "is of a run that had no verdict", [], [])
+        return Verification(build_name, receipt_name, f"is of a run that had no verdict; {_ONLY_A_PASS}", [], [])
+    objection = _OBJECTIONS[receipt.verdict] or (_other_policy(receipt, policy) if policy else "")
+    passed = f"{receipt.policy.name} at {receipt.made}"
+    if isinstance(build, Live):
+        from artifactcheck.commands.verify_site import served_digests
+
+        expected, sent, notes = served_digests(build, receipt.files, progress)
+        differences = [Difference("build", *each) for each in Snapshot(sent).changes_since(Snapshot(expected))]
+        return Verification(build_name, receipt_name, objection, differences, notes, len(sent), 0, passed)
     files = _files_of(build, receipt.files)
     shipped = Snapshot({path: digest_of(files.folder / files.place_of(path)) for path in files.sizes})
     differences = [Difference("build", *each) for each in shipped.changes_since(receipt.snapshot)]
-    objection = _OBJECTIONS[receipt.verdict]
     sources: Digests = {}
     notes = ["only what browsers get was compared, and no server code"] if files.places else []
     if with_sources and not objection:
@@ -70,16 +82,33 @@ def verify_build(build: Path, stored: Path, with_sources: bool, policy: Path | N
                 f"--sources would compare nothing: {receipt_name} lists no sources",
                 "Set build.sources in the policy, and write the receipt where all of them are present.",
             )
-        home = _policy_folder(receipt, build, policy)
+        home = _policy_folder(receipt, build, policy.path if policy and policy.path.parent != FOLDER else None)
         sources = _todays_sources(receipt.sources, home, build, stored)
         differences += (
             Difference("sources", *each) for each in Snapshot(sources).changes_since(Snapshot(receipt.sources.files))
         )
         notes += _notes(receipt, receipt.sources, home)
-    passed = f"{receipt.policy.name} at {receipt.made}"
     return Verification(
         build_name, receipt_name, objection, differences, notes, len(shipped.digests), len(sources), passed
     )
+
+
+def _require_build(build: Path) -> None:
+    if not os.path.exists(build):
+        raise ArtifactCheckError(f"the build {build.as_posix()} does not exist")
+    if not build.is_dir() and not is_archive(build):
+        advice = "Name the build, then the receipt."
+        raise ArtifactCheckError(f"the build {build.as_posix()} is not {FOLDER_OR_ARCHIVE}", advice)
+
+
+def _other_policy(receipt: Receipt, policy: Policy) -> str:
+    """Return the objection if the receipt is of another policy. A built-in one changes, so its name is enough."""
+    then = {name if name in built_in_policies() else digest for name, digest in receipt.policy.files.items()}
+    now = {path.stem if path.parent == FOLDER else digest for path, digest in policy.digests.items()}
+    if then == now:
+        return ""
+    other = "another version of it" if receipt.policy.name == policy.name else receipt.policy.name
+    return f"was not made with the policy {policy.name}, but with {other}; check the build again"
 
 
 def _files_of(build: Path, expected: Digests) -> BuildFiles:
@@ -126,7 +155,7 @@ def _row(difference: Difference) -> str:
 
 def _conclusion(result: Verification) -> str:
     if result.objection:
-        return f"{result.receipt} {result.objection}; only a pass of a whole policy verifies"
+        return f"{result.receipt} {result.objection}"
     parts = [each.part for each in result.differences]
     in_sources = counted(parts.count("sources"), "source")
     if "build" in parts:

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from artifactcheck.findings.excerpts import excerpt_of
 from artifactcheck.findings.redaction import Redactor
-from artifactcheck.findings.storage_state import SignedInRedactor
+from artifactcheck.findings.storage_state import SignedInRedactor, given_secrets
 from artifactcheck.languages.document import Document
 from artifactcheck.model.links import Span
 from artifactcheck.model.observations import BrowserSettings, Observation, Request, Violation, Visit
@@ -64,7 +64,7 @@ class RunContext(NamedTuple):
 
     @classmethod
     def of(cls, build: Build, policy: Policy, rules: dict[str, AnyRule] | None = None) -> Self:
-        redactor = SignedInRedactor(policy) if policy.browser.state.secrets else Redactor(policy)
+        redactor = SignedInRedactor(policy) if given_secrets(policy) else Redactor(policy)
         return cls(rules or {}, build, redactor, policy.browser)
 
     def unchecked(self, things: list[tuple[str, Unchecked]], document: Document | None) -> Iterator[UncheckedPlace]:

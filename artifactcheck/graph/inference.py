@@ -18,6 +18,7 @@ from artifactcheck.languages.urls import address_of, has_placeholder, without_qu
 from artifactcheck.model.hashes import is_hashed
 from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.site.build_site import BuildSite, Target
+from artifactcheck.site.deployment import Deployment
 from artifactcheck.site.mounts import Mount, base_placeholder, is_placeholder, is_unfilled
 from artifactcheck.site.server_routes import ServerRoutes
 
@@ -27,7 +28,11 @@ _PREFIX_END = lazy_regex(r"/|(?:\}|%>|\?>)(?![/}])")  # {{ base }}a.js has no sl
 
 
 def site_for(
-    files: BuildFiles, base: str | None, mounts: Sequence[str] = (), routes: ServerRoutes | None = None
+    files: BuildFiles,
+    base: str | None,
+    mounts: Sequence[str] = (),
+    routes: ServerRoutes | None = None,
+    deployment: Deployment | None = None,
 ) -> BuildSite:
     """Return the build's site. With neither a `base` nor `mounts`, both are inferred from the entry page."""
     is_declared, inferred = base is not None, set()
@@ -37,12 +42,17 @@ def site_for(
         if base is None and not mounts:
             base = _inferred_base(entry, at_root)
             inferred.update(_inferred_mounts(entry, BuildSite(files, base)))
+        elif base and not mounts and deployment and deployment.urls:  # an address says nothing of an asset host
+            site = BuildSite(files, base, deployment=deployment)
+            inferred.update(
+                each for each in _inferred_mounts(entry, site) if address_of(each) and not site.own_path(each)
+            )
         if placeholder := base_placeholder(declared_base(entry) or ""):
             inferred.add(placeholder)
     elif base is None and not mounts:
         base = _base_without_a_page(BuildSite(files))
     further = [Mount(prefix, is_inferred=True) for prefix in sorted(inferred.difference(mounts, [base]))]
-    return BuildSite(files, base or "/", [*map(Mount, mounts), *further], is_declared, routes)
+    return BuildSite(files, base or "/", [*map(Mount, mounts), *further], is_declared, routes, deployment)
 
 
 def _base_without_a_page(at_root: BuildSite) -> str:

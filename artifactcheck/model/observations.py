@@ -170,6 +170,7 @@ class Visit:
     shows_secret: bool = False  # so it has no screenshot
     reload: Reload | None = None
     lazy: LazyChunks = field(default_factory=LazyChunks)
+    unanswered_routes: tuple[str, ...] = ()  # in the first visit: those that the crawl found, and could not open
 
     def referrer_of(self, request: Request) -> str:
         """Return the file that made the request, or the page's own if the browser does not tell."""

@@ -17,6 +17,7 @@ from artifactcheck.policy.drafts import Draft, add_table
 from artifactcheck.policy.faults import Key, explained, fault, keys_of, name_of
 from artifactcheck.policy.merging import Merged
 from artifactcheck.policy.tables import BuildTable, Policy, PolicyFile, Source, Waiver
+from artifactcheck.site.deployment import Deployment, base_of
 
 _VALID_KEYS: dict[Key, list[str]] = {
     (): keys_of(PolicyFile),
@@ -28,7 +29,10 @@ _VALID_KEYS: dict[Key, list[str]] = {
     ("waivers",): keys_of(Waiver),
 }
 # A flag adds its rule under the kind's name, so a waiver may name that id though no policy has it.
-ADDED_BY_FLAG = {"browser": {"kind": "boots", "description": "Each page starts in a browser"}}
+ADDED_BY_FLAG = {
+    "browser": {"kind": "boots", "description": "Each page starts in a browser"},
+    "live": {"kind": "serving", "description": "The host serves the build"},
+}
 
 
 def _refuse(faults: list[str]) -> None:
@@ -127,10 +131,13 @@ def _settings(merged: dict[str, Merged]) -> dict[str, Any]:
     """Return the settings as `Policy`'s fields. Each path starts at the folder of the file that wrote it."""
     top, written = merged[""], merged["build"]
     build = BuildTable.model_validate(written.values)
+    if build.url and build.base and not build.base.startswith(base_of(build.url)):
+        _refuse([fault(written.files["url"], ("build", "url"), f"its path is not `build.base`, which is {build.base}")])
     return {
         "dist": top.files["dist"].parent / with_slashes(top.values["dist"]) if top.values else None,
         "command": build.command,
         "base": build.base or None,
+        "deployment": Deployment(build.url, build.host),
         "ignore": build.ignore,
         "mounts": build.mounts,
         "sources": [Source(file.parent, _as_source(pattern)) for pattern, file in written.entries("sources")],

@@ -1,13 +1,14 @@
 """What the command line, or a caller, adds to a policy."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.policy.loading import ADDED_BY_FLAG
 from artifactcheck.policy.tables import Policy, checked_base
 from artifactcheck.rules import kind_named
+from artifactcheck.site.deployment import base_of, checked_live
 from artifactcheck.site.mounts import checked_mount
 
 Progress = Callable[[int, int], None]  # files done, files in all
@@ -20,6 +21,8 @@ class Options:
     base: str | None = None
     mounts: Sequence[str] = ()
     maps: Sequence[str] = ()
+    live: str | None = None
+    headers: Sequence[str] = field(default=(), repr=False)  # for the live site, as `Name: value`
     select: Sequence[str] = ()
     browser: bool = False
     screenshots: str | None = None  # the folder for a PNG of each page
@@ -38,6 +41,8 @@ class Options:
             from artifactcheck.policy.browser_files import with_files_read
 
             policy = replace(_with_rule_for("browser", policy), browser=with_files_read(policy.browser))
+        if live := checked_live(self.live, self.headers):
+            policy = replace(_with_rule_for("live", policy), deployment=replace(policy.deployment, live=live))
         if self.screenshots is not None and not self.screenshots.strip():
             raise ArtifactCheckError("--screenshots: the path is empty; is a variable unset?")
         if self.screenshots and not self.browser:
@@ -48,6 +53,10 @@ class Options:
             base = checked_base(self.base) if self.base and self.base.strip() else policy.base
         except ValueError as error:
             raise ArtifactCheckError(f"--base: {error}") from None
+        if live and self.base and base and not base.startswith(base_of(live.url)):
+            raise ArtifactCheckError(f"--base: the path of --live is the base, and it is {base_of(live.url)}")
+        if live and not self.base:
+            base = None
         if "" in self.maps:
             raise ArtifactCheckError("--maps: the path is empty; is a variable unset?")
         maps = list(map(Path, self.maps)) or policy.maps

@@ -14,6 +14,7 @@ from artifactcheck.policy.browser_table import BrowserTable
 from artifactcheck.policy.merging import Merged
 from artifactcheck.rules._base import AnyRule
 from artifactcheck.rules._options import Filled, Globs, Mounts, Table
+from artifactcheck.site.deployment import Deployment, HostName, checked_url
 
 FILE_NAME = "artifactcheck.toml"
 
@@ -37,6 +38,11 @@ class BuildTable(Table):
     sources: Globs = Field([], description="The build is stale if one of these files is newer than it.")
     extend_sources: Globs = Field([], description="Adds to the inherited `sources`.")
     base: Annotated[str, AfterValidator(checked_base)] = Field("", description="The path that serves the build.")
+    url: Annotated[str, AfterValidator(checked_url)] = Field(
+        "",
+        description="The address that serves the build. It gives the base and the site's origin, and is not fetched.",
+    )
+    host: HostName | None = Field(None, description="The host that serves the build, for the kind `serving`.")
     mounts: Mounts = Field([], description="Further prefixes that serve the build, such as an asset host.")
     extend_mounts: Mounts = Field([], description="Adds to the inherited `mounts`.")
     maps: list[Filled] = Field([], description="Folders of source maps that were moved out of the build.")
@@ -93,6 +99,7 @@ class Policy:
     command: str
     sources: list[Source]
     base: str | None
+    deployment: Deployment
     mounts: list[str]
     maps: list[Path]
     browser: BrowserSettings

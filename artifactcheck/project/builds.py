@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from artifactcheck.files.archives import FOLDER_OR_ARCHIVE, folder_of
 from artifactcheck.files.build_files import BuildFiles
+from artifactcheck.files.filetypes import HEADERS, REDIRECTS
 from artifactcheck.files.walk import up_to_git_root, walk
 from artifactcheck.graph.inference import site_for
 from artifactcheck.model.errors import ArtifactCheckError
@@ -17,6 +19,7 @@ from artifactcheck.policy.tables import Policy
 from artifactcheck.project.frameworks import client_folders, is_only_a_step, json_in, served_folders, serving_of
 from artifactcheck.project.server_routes import routes_of
 from artifactcheck.rules._base import Build
+from artifactcheck.site.deployment import base_of
 
 _USUAL_FOLDERS = ("dist", "build", "out", ".output/public", "_site", ".next")
 # Sphinx, VitePress, Storybook, and WXT for each browser.
@@ -130,8 +133,15 @@ def served_build(files: BuildFiles, policy: Policy) -> Build:
     """Return the build under the policy's base and mounts, else its framework's, else those that its page shows."""
     is_declared = policy.base is not None or policy.mounts
     base, mounts = (policy.base, policy.mounts) if is_declared else serving_of(files.root)
-    site = site_for(files, base, mounts, routes_of(files.root))
-    return Build(site, SourceMaps(site))
+    deployment = policy.deployment
+    if deployment.urls and not (base or "").startswith(base_of(deployment.urls[0])):
+        base = base_of(deployment.urls[0])
+    if deployment.host == "netlify" or files.ships(REDIRECTS) or files.ships(HEADERS):
+        from artifactcheck.project.hosting import netlify_toml_of
+
+        deployment = replace(deployment, netlify_toml=netlify_toml_of(files.root))
+    site = site_for(files, base, mounts, routes_of(files.root), deployment)
+    return Build(site, SourceMaps(site), [page.path for page in policy.browser.pages])
 
 
 def attach_outside_maps(builds: Sequence[Build], policy: Policy) -> None:

@@ -16,6 +16,7 @@ from artifactcheck.policy.options import Options
 from artifactcheck.policy.tables import Policy
 
 _NO_BEARING_ON_THE_VERDICT = ("jobs", "snapshot", "for_receipt", "reports", "progress")
+_SECRET = ("headers",)
 _FLAGS = {"mounts": "mount"}
 _GIT_STATUS = ("git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=no")
 _COMMIT_LINE = "# branch.oid "
@@ -72,7 +73,7 @@ def _words(options: Options) -> Iterator[str]:
     """Yield the options as command-line words. They are read from the fields, so no new one can be forgotten."""
     for field in fields(options):
         value = getattr(options, field.name)
-        if field.name in _NO_BEARING_ON_THE_VERDICT or not value:
+        if field.name in (*_NO_BEARING_ON_THE_VERDICT, *_SECRET) or not value:
             continue
         flag = "--" + _FLAGS.get(field.name, field.name).replace("_", "-")
         if value is True:

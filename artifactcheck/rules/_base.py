@@ -33,6 +33,7 @@ class Build:
 
     site: BuildSite
     maps: SourceMaps
+    routes: Sequence[str] = ()  # the paths of `browser.pages`
     graph: LoadGraph = field(init=False)  # for `conclude`; it may have no edges unless the rule needs the graph
 
     @property

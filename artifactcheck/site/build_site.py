@@ -14,16 +14,17 @@ from artifactcheck.languages.urls import address_of, has_placeholder, joined, wi
 from artifactcheck.model.hashes import is_hashed
 from artifactcheck.model.links import PAGES, Destination
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.site import Response
+from artifactcheck.site import MOST_REDIRECTS, Response, follow, url_of_file
+from artifactcheck.site.deployment import Deployment, origin_of
 from artifactcheck.site.headers import HeadersFile, default_headers
+from artifactcheck.site.hosts import Host, possible_hosts
 from artifactcheck.site.mounts import Mount, is_placeholder
-from artifactcheck.site.redirects import Redirects
+from artifactcheck.site.redirects import Redirects, netlify_rules
 from artifactcheck.site.server_routes import ServerRoutes, is_hosts_own
 
 _SCHEME = lazy_regex(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
 _ON_DISK = lazy_regex(r"(?i)(?:file|[a-z]):/")
 _HTTPS_WITHOUT_HOST = lazy_regex(r"(?i)https:(?![/\\]{2})")  # on a page that is served over https, a local path
-_MOST_REDIRECTS = 10
 _CACHE_SIZE = 100_000
 
 
@@ -57,7 +58,11 @@ class BuildSite:
         mounts: Sequence[Mount] = (),
         is_declared: bool = False,
         routes: ServerRoutes | None = None,
+        deployment: Deployment | None = None,
     ) -> None:
+        self.deployment = deployment or Deployment()
+        self.origins = [origin_of(url) for url in self.deployment.urls]  # the site's own
+        self.live: Host | None = None  # set once the site has answered
         self.routes = routes  # if a framework's server runs beside the files
         self.files = files
         self.base = base
@@ -80,7 +85,9 @@ class BuildSite:
         return self._digests[path, algorithm]
 
     def is_own_host(self, url: str) -> bool:
-        """True if a URL lies under a mount that was declared, or names just that mount's host, as a preconnect does."""
+        """True on the site's own origin, under a declared mount, or for just a mount's host, as in a preconnect."""
+        if self.own_path(url):
+            return True
         address = address_of(url)
         for mount in self.mounts:
             if address and mount.address and not mount.is_inferred:
@@ -89,9 +96,28 @@ class BuildSite:
                     return True
         return False
 
+    def own_path(self, url: str) -> str:
+        """Return the path and query of an absolute URL on the site's own origin, else ""."""
+        for origin in self.origins:
+            whole = f"{origin.partition(':')[0]}:{url}" if url.startswith("//") else url
+            if origin_of(whole) == origin:
+                parts = urlsplit(whole.strip())
+                return "/" + parts.path.lstrip("/") + (f"?{parts.query}" if parts.query else "")
+        return ""
+
+    @cached_property
+    def _foretold(self) -> list[Host]:
+        return possible_hosts(self.files, self.base, self.deployment)
+
+    @property
+    def hosts(self) -> list[Host]:
+        """Return the live site, else the host that is named or that the build's files show, else each that may be."""
+        return [self.live] if self.live else self._foretold
+
     @cached_property
     def _redirects(self) -> Redirects:
-        return Redirects(self._text_of(REDIRECTS))
+        rules = self._foretold[0].redirects if self.deployment.host else netlify_rules(self._text_of(REDIRECTS))[0]
+        return Redirects(rule for rule in rules if rule.status < HTTPStatus.BAD_REQUEST)
 
     @cached_property
     def _headers(self) -> HeadersFile:
@@ -107,7 +133,12 @@ class BuildSite:
         return self.open(path).text.decode() if path in self.files.sizes else ""
 
     def possible_headers(self, path: str, name: str) -> list[str]:
-        """Return each value that `_headers` may give a header of this file, since hosts read it differently."""
+        """Return each value that a header of this file may have: hosts read `_headers` differently."""
+        if self.live:
+            url = url_of_file(self.base, self.files.compressed_only.get(path, path))
+            return [follow(self.live, url, "unknown").response.headers.get(name, "")]
+        if self.deployment.host:
+            return self._foretold[0].possible_headers(path, name)
         return self._headers.possible_values(self.base + path, name) if HEADERS in self.files.sizes else [""]
 
     def get(self, url: str, destination: Destination) -> Response:
@@ -130,6 +161,13 @@ class BuildSite:
         if target.state in ("served", "dynamic"):
             return Response(HTTPStatus.BAD_GATEWAY, {})
         return Response(HTTPStatus.NOT_FOUND, {}, path=target.path)
+
+    def is_app_as_404(self, response: Response) -> bool:
+        """True for a 404 whose page starts the app all the same, as is the custom on GitHub Pages."""
+        page, entry = response.body, self.files.entry
+        if response.status != HTTPStatus.NOT_FOUND or not page or not entry or response.path not in self.files.pages:
+            return False
+        return page.text == self.open(entry).text or (len(self.files.pages) == 2 and b"<script" in page.text.lower())
 
     def _from_last_placeholder(self, url: str) -> str:
         """Cut `/css/__ROOT__/a.png` to `__ROOT__/a.png`, which a server would have made absolute."""
@@ -189,13 +227,18 @@ class BuildSite:
             url = url[scheme.end() :]
         written = without_query(url)
         if address_of(url):
-            return self._under_mount([url], may_be_page) or Target("remote")
+            mounted, own = self._under_mount([url], may_be_page), self.own_path(url)
+            if not mounted and own and (joined("/", without_query(own)) + "/").startswith(self.base):
+                return self._resolve("/", own, may_be_page)
+            return mounted or Target("remote")
         if _ON_DISK.match(written):
             return Target("missing", written)
         if not written or _SCHEME.match(written):
             return Target("no-file")
         if has_placeholder(folder) or address_of(folder):  # from a `<base>`
             whole = folder.rstrip("/") + "/" + url if has_placeholder(folder) else urljoin(folder, url)
+            if own := self.own_path(whole):
+                return self._resolve("/", own, may_be_page)
             return self._under_mount([whole], may_be_page) or Target("dynamic")
         if has_placeholder(written):
             return self._under_mount([url], may_be_page) or Target("dynamic")
@@ -246,13 +289,14 @@ class BuildSite:
     def _redirected(self, path: str, may_be_page: bool) -> Target | None:
         """Return where `_redirects` sends a path. None if no rule applies, or one only leads to a fallback page."""
         target = None
-        for _ in range(_MOST_REDIRECTS):
+        for _ in range(MOST_REDIRECTS):
             redirect = self._redirects.first_for(path)
             if redirect is None:
                 return target
             rule, url = redirect
             if address_of(url) or is_hosts_own(url):
-                return Target("served")
+                is_for_pages = rule.is_catch_all or (rule.source == "/*" and is_hosts_own(url))
+                return target if is_for_pages and not may_be_page else Target("served")
             path = joined("/", without_query(url))
             following = self._at_path(path, may_be_page=True)
             if following.state == "found":

@@ -1,15 +1,19 @@
-"""The `_redirects` file that Netlify and Cloudflare Pages read."""
+"""The `_redirects` file, as Netlify reads it. Cloudflare Pages reads a part of that."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Self
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
+from artifactcheck.files.filetypes import REDIRECTS
 from artifactcheck.model.regexes import lazy_regex
+from artifactcheck.site import Line
 
 _PLACEHOLDER = lazy_regex(r":([A-Za-z]\w*)")
-_NOT_SERVED = ("404", "410")
+_STATUS = lazy_regex(r"[0-9]{1,9}")
+_COMMENT = lazy_regex(r"(?:^|\s)#.*")
+_ABSOLUTE = ("http://", "https://")
 
 
 class Redirect(NamedTuple):
@@ -17,7 +21,15 @@ class Redirect(NamedTuple):
 
     source: str
     target: str
-    is_rewrite: bool = False  # the server answers in place, and the browser keeps its URL
+    status: int = 301
+    is_forced: bool = False  # it wins over a file
+    is_conditional: bool = False  # it holds only for some visitors, queries or domains
+    line: Line | None = None
+
+    @property
+    def is_rewrite(self) -> bool:
+        """True if the server answers in place, and the browser keeps its URL."""
+        return self.status == 200
 
     @property
     def is_catch_all(self) -> bool:
@@ -42,36 +54,69 @@ class Redirect(NamedTuple):
                 values[pattern[1:]] = name
             elif pattern != name:
                 return None
+        return self.filled(values)
+
+    def filled(self, values: dict[str, str]) -> str:
+        """Return the target with its `:placeholders` replaced."""
         return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), self.target)
 
 
-def _rules(text: str) -> Iterator[Redirect]:
-    for line in text.splitlines():
-        source, *rest = line.split() or [""]
-        # Conditions on the query, such as `id=:id`, stand before the target.
-        words = [word for word in rest if word.startswith(("/", "http")) or word[0].isdigit()]
-        if source.startswith("/") and words and not any(word.startswith(_NOT_SERVED) for word in words[1:2]):
-            yield Redirect(unquote(source), words[0], any(word.startswith("200") for word in words[1:2]))
+def redirect_lines(text: str) -> Iterator[tuple[Line, list[str]]]:
+    """Yield each line that holds a rule, with its words."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if words := _COMMENT.sub("", line).split():
+            yield Line(REDIRECTS, number, " ".join(words)), words
+
+
+def netlify_rule(line: Line, words: list[str]) -> Redirect:
+    """Parse `source [query] target [status] [conditions]`. Raises ValueError where Netlify drops the line."""
+    source, *rest = words
+    if source.startswith("/.netlify"):
+        raise ValueError("a path under /.netlify cannot be redirected")
+    if rest and rest[0].startswith("2") and _STATUS.match(rest[0]) and source.endswith("/*"):
+        rest.insert(0, source.removesuffix("*") + ":splat")
+    at = next((index for index, word in enumerate(rest) if word.startswith(("/", *_ABSOLUTE))), None)
+    if at is None or _STATUS.match(rest[0]):
+        raise ValueError("it has no target that starts with `/` or `https://`")
+    target, written, *conditions = rest[at:] if rest[at + 1 :] else (rest[at], "301")
+    if not (status := _STATUS.match(written)):
+        raise ValueError(f"`{written}` is no status")
+    is_conditional = at > 0 or source.startswith(_ABSOLUTE) or any(not each.startswith("Sign=") for each in conditions)
+    return Redirect(unquote(source), target, int(status[0]), written.endswith("!"), is_conditional, line)
+
+
+def netlify_rules(text: str) -> tuple[list[Redirect], list[tuple[Line, str]]]:
+    """Return the rules that Netlify takes, and the lines that it drops, each with the reason."""
+    rules, dropped = [], []
+    for line, words in redirect_lines(text):
+        try:
+            rules.append(netlify_rule(line, words))
+        except ValueError as error:
+            dropped.append((line, str(error)))
+    return rules, dropped
 
 
 class Redirects:
-    """A parsed `_redirects` file."""
+    """The rules that hold for every visitor, indexed by their paths."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, rules: Iterable[Redirect]) -> None:
         self._by_prefix: dict[str, list[tuple[int, Redirect]]] = defaultdict(list)
-        for number, rule in enumerate(_rules(text)):
+        for number, rule in enumerate(each for each in rules if not each.is_conditional):
             head, *wildcards = re.split(r"/[^/]*[*:]", rule.source, maxsplit=1)
             self._by_prefix[head if wildcards else head.rstrip("/")].append((number, rule))
 
     @classmethod
     def of_sources(cls, sources: Iterable[str]) -> Self:
         """Return rules that only tell whether a path matches one of `sources`."""
-        return cls("\n".join(f"{quote(source, errors='replace')} /" for source in sources))
+        return cls(Redirect(source, "/") for source in sources)
 
     def first_for(self, path: str) -> tuple[Redirect, str] | None:
         """Return the first rule that matches the path, and where it sends it."""
+        return next(self.all_for(path), None)
+
+    def all_for(self, path: str) -> Iterator[tuple[Redirect, str]]:
+        """Yield each rule that matches the path, in order. `/a/*` matches `/a` too."""
         heads = {path[: slash.start()] for slash in re.finditer("/|$", path[:2000])}
         for _, rule in sorted(each for head in heads for each in self._by_prefix.get(head, ())):
-            if (target := rule.applied_to(path)) is not None:
-                return rule, target
-        return None
+            if target := rule.applied_to(path + "/" * (rule.source == f"{path}/*")):
+                yield rule, target

@@ -49,6 +49,7 @@ EXAMPLE_BUILDS = {
     "packages": ({"a.js": "a()", "a.js.map": source_map("a.js")}, {"a.js.map": source_map("node_modules/moment/a.js")}),
     "placeholders": ({}, {"a.html": "<title>%VITE_TITLE%</title>"}),
     "references": ({"a.html": "<a href=/>"}, {"a.html": "<a href=/gone>"}),
+    "serving": ({"_redirects": "/* /index.html 200"}, {"_redirects": "/* /index.html 200!", "a.html": "<p>a"}),
     "size": ({"a.js": "1"}, {"a.js": random.Random(0).randbytes(400_000)}),
     "storage": (
         {"index.html": "<script>localStorage.theme=1</script>a"},

@@ -23,6 +23,7 @@ from artifactcheck.files.filetypes import type_of
 from artifactcheck.files.globs import escaped
 from artifactcheck.findings.locating import RunContext
 from artifactcheck.findings.redaction import Redactor
+from artifactcheck.graph.links import links_in
 from artifactcheck.graph.load_graph import LoadGraph
 from artifactcheck.languages.host_lists import HostList
 from artifactcheck.languages.urls import address_of
@@ -35,8 +36,10 @@ from artifactcheck.policy.options import Options
 from artifactcheck.policy.tables import Policy
 from artifactcheck.project.builds import builds_under, list_build, served_build
 from artifactcheck.project.frameworks import client_folders
+from artifactcheck.project.hosting import hosting_of
 from artifactcheck.rules.fonts import font_format
 from artifactcheck.site.build_site import BuildSite
+from artifactcheck.site.deployment import base_of
 
 
 class FirstPolicy(NamedTuple):
@@ -100,6 +103,11 @@ def _denied_by_name(inherited: Policy, host: str) -> bool:
     return bool(address and HostList(named).names(address))
 
 
+def _runs_under_any_base(site: BuildSite) -> bool:
+    links = links_in(site.open(site.files.entry)) if site.files.entry and not site.is_declared else None
+    return links is not None and not any(link.url and link.url.startswith("/") for link in links)
+
+
 def _draft(
     dist: Path, parents: list[str], inherited: Policy, options: Options
 ) -> tuple[Starter, NpmProject, BuildFiles]:
@@ -113,6 +121,11 @@ def _draft(
         raise ArtifactCheckError("run init from the project's folder: a policy inside the build would ship with it")
     project = NpmProject.around(absolute)
     starter = Starter(parents, inherited, relative(absolute, here), project.command(here), site.base)
+    host, url = hosting_of(absolute, project.folder)
+    # A `homepage` may be the project's, and not this build's: the build must fit its path.
+    if url and not inherited.deployment.url and (base_of(url) == site.base or _runs_under_any_base(site)):
+        starter.url = url
+    starter.host = "" if inherited.deployment.host else host or ""
     starter.sources = project.sources(absolute, here)
     starter.mounts = [mount.prefix for mount in site.mounts if mount.prefix not in inherited.mounts]
     snapshot = run_pipeline(RunContext.of(build, inherited), options, SnapshotCollector(digests=False), True).snapshot

@@ -30,6 +30,8 @@ class Starter:
     dist: str
     command: str
     base: str
+    url: str = ""
+    host: str = ""
     sources: list[str] = field(default_factory=list)
     mounts: list[str] = field(default_factory=list)
     fonts: dict[str, int] = field(default_factory=dict)  # how many of each format
@@ -58,6 +60,7 @@ class Starter:
         self.workers = [name for name in self.workers if cleaned(name) == name]
         self.mounts = [prefix for prefix in self.mounts if cleaned(prefix) == prefix]
         self.entry = self.entry if self.entry and cleaned(self.entry) == self.entry else None
+        self.url = self.url if cleaned(self.url) == self.url else ""
         self.base = self.base if cleaned(self.base) == self.base else ""
 
     def as_toml(self) -> str:
@@ -86,8 +89,12 @@ class Starter:
         yield "# The check refuses a build that is older than these.\n"
         key = self._adding_to("sources")
         yield _keys(**{key: self.sources}) if self.sources else f'# {key} = ["src/"]\n'
-        if self.inherited.base is None and self.base:
+        if self.url:
+            yield _keys(url=self.url)
+        elif self.inherited.base is None and not self.inherited.deployment.url and self.base:
             yield _keys(base=self.base)
+        if self.host:
+            yield _keys(host=self.host)
         if self.mounts:
             yield _keys(**{self._adding_to("mounts"): self.mounts})
 

@@ -33,7 +33,12 @@ _NOUNS = {
     "base": "<base> URL",
     "audio": "sound",
 }
-_POLICY_SOURCES = {"<meta>": "the page's <meta>", "_headers": "_headers", "header": "the rule's `header`"}
+_POLICY_SOURCES = {
+    "<meta>": "the page's <meta>",
+    "_headers": "_headers",
+    "header": "the rule's `header`",
+    "live": "the site's header",
+}
 
 
 def _checked_header(text: str) -> str:
@@ -60,7 +65,8 @@ class Csp(Rule[FileFacts]):
     """No Content Security Policy blocks what its page loads or runs inline.
 
     Policies come from a page's `<meta>`, which governs only what follows it, from the build's `_headers`, and from
-    `header`. With none, the rule fails, unless it is `optional`. It judges each page's tags, its inline scripts,
+    `header`; under `--live`, the header that the site sends replaces the last two.
+    With none, the rule fails, unless it is `optional`. It judges each page's tags, its inline scripts,
     styles, handlers and `javascript:` URLs, and all that [the load graph](load-graph.md) leads to, by CSP level 3:
     fallbacks, hashes, nonces and `'strict-dynamic'`. A worker has the policy that `_headers` sends with its own file.
     A JSON import is held to `connect-src`, a CSS import to `style-src`, and compiling WebAssembly needs
@@ -76,8 +82,8 @@ class Csp(Rule[FileFacts]):
     - A call that compiles WebAssembly, unless it is at the top of the script. It is a warning if the script names a
       `.wasm` file that ships.
     - An icon, a preload, one source of several, and what stands in a `<template>` or a `<noscript>`.
-    - A local file under a host source, since a build does not know its origin. Likewise an absolute URL under `'self'`,
-      if it is on the host of the canonical link or, on a page with none, names a file of the build.
+    - Without `build.url`, a local file under a host source. Likewise an absolute URL under `'self'`, if it is on the
+      host of the canonical link or, on a page with none, names a file of the build.
     - What Netlify and Cloudflare Pages would not both block, since they read `_headers` differently.
 
     It does not see `eval`, elements that code creates, `sandbox`, `form-action` or Trusted Types. A report-only policy
@@ -109,7 +115,9 @@ class Csp(Rule[FileFacts]):
         if document.type != "html":
             return FileFacts(file_loads_of(document, build.site))
         metas = tuple(metas_in(document))
-        sent = sent_with(document.path, build.site).with_policies(policies_in(self.header, "header"))
+        sent = sent_with(document.path, build.site).with_policies(
+            policies_in("" if build.site.live else self.header, "header")
+        )
         if sent.is_empty and not any(meta.is_in_head and meta.policies for meta in metas):
             return FileFacts(metas=metas)
         judge = PageJudge(document, build.site, sent)
@@ -123,9 +131,10 @@ class Csp(Rule[FileFacts]):
             yield from _unread_metas(path, file.metas)
             for meta in file.metas:
                 yield from _unquoted_keywords(meta.policies if meta.is_in_head else (), path, meta.span)
+        configuration = "_headers" if "_headers" in build.files.sizes else None
         sent = {policy for file in facts.values() for policy in file.sent}
-        yield from _unquoted_keywords((each for each in sent if each.delivery == "_headers"), "_headers")
-        yield from _unquoted_keywords(each for each in sent if each.delivery == "header")
+        yield from _unquoted_keywords((each for each in sent if each.delivery == "_headers"), configuration)
+        yield from _unquoted_keywords(each for each in sent if each.delivery != "_headers")
         pages = [file for file in facts.values() if file.is_governed]
         if not pages:
             if not self.optional:

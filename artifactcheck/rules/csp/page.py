@@ -142,7 +142,7 @@ class PageJudge:
             nonce=nonce,
             integrity=tag.attributes.get("integrity", ""),
             may_be_own=may_be_own(url, self._context.own_hosts, self._site) or destination == "base",
-        )
+        ).on(self._site)
         if refusal := in_effect.refusal(partial(refusal_of_load, request=request)):
             blocked = Blocked(
                 self._document.path, link.evidence, request, refusal, reason or refusal.unchecked_reason, file

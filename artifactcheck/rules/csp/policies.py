@@ -11,7 +11,7 @@ from artifactcheck.model.regexes import lazy_regex
 HEADER_NAME = "content-security-policy"
 INHERITED_NONCE = "inherited"
 
-Delivery = Literal["<meta>", "_headers", "header"]
+Delivery = Literal["<meta>", "_headers", "header", "live"]
 
 _BASE64 = r"[a-z0-9+/_-]+={0,2}"
 _SOURCE = lazy_regex(
@@ -78,8 +78,8 @@ class Policy(NamedTuple):
         return any(_PLACEHOLDER.search(directive.name.upper()) for directive in self.directives)
 
     def takes_nonce(self, directive: Directive, nonce: str) -> bool:
-        """True if the directive allows the nonce. One in `header` stands for any: each response has a new one."""
-        return nonce in directive.nonces or bool(nonce and directive.nonces and self.delivery == "header")
+        """True if the directive allows the nonce. One from a server stands for any: each answer has a new one."""
+        return nonce in directive.nonces or bool(nonce and directive.nonces and self.delivery in ("header", "live"))
 
     def with_nonces_left_to_server(self) -> Self:
         directives = (each._replace(is_filled_in=True) if each.nonces else each for each in self.directives)

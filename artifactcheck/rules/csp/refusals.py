@@ -58,6 +58,14 @@ class Request(NamedTuple):
     integrity: str = ""
     may_be_own: bool = False  # the URL's host may be the site's own
     may_be_preloaded: bool = False  # with the `integrity` or `nonce` of a preload or of an import map
+    own_urls: tuple[str, ...] = ()  # on the site's own origin: its path, and its URL at each known address
+    is_origin_known: bool = False
+
+    def on(self, site: BuildSite) -> "Request":
+        """Return the request with what is known of the site's own origin."""
+        path = site.own_path(self.url) if address_of(self.url) else self.url
+        own_urls = (path, *(origin + path for origin in site.origins)) if site.origins and path.startswith("/") else ()
+        return self._replace(own_urls=own_urls, is_origin_known=bool(site.deployment.url))
 
 
 class Inline(NamedTuple):
@@ -133,6 +141,8 @@ def refusal_of_load(policy: Policy, request: Request) -> Refusal | None:
     upgrades = policy.first_of("upgrade-insecure-requests") is not None
     if covers_url(directive, _over_tls(request.url) if upgrades else request.url):
         return None
+    if any(covers_url(directive, url) for url in request.own_urls):
+        return None
     return _refused(
         policy, directive, _why_url_may_be_allowed(directive, request) or _why_it_may_be_trusted(directive, request)
     )
@@ -150,9 +160,9 @@ def _over_tls(url: str) -> str:
 def _why_url_may_be_allowed(directive: Directive, request: Request) -> str:
     url = request.url
     if address_of(url) is None:
-        is_possible = url.startswith("/") and may_name_own_host(directive, url)
+        is_possible = not request.is_origin_known and url.startswith("/") and may_name_own_host(directive, url)
         return "a host that it lists may be the site's own" if is_possible else ""
-    if request.may_be_own and "self" in directive.keywords:
+    if request.may_be_own and not request.is_origin_known and "self" in directive.keywords:
         return "the host may be the site's own"
     if covers_url(directive, _over_tls(url)):
         return "a browser may upgrade the URL to https"
@@ -204,5 +214,6 @@ def _unchecked_reason(refusal: Refusal) -> str:
 
 
 def sent_with(path: str, site: BuildSite) -> PoliciesInEffect:
-    """Return the policies that `_headers` sends with a file."""
-    return PoliciesInEffect(tuple(policies_in(text, "_headers") for text in site.possible_headers(path, HEADER_NAME)))
+    """Return the policies that the live site, or else `_headers`, sends with a file."""
+    values = site.possible_headers(path, HEADER_NAME)
+    return PoliciesInEffect(tuple(policies_in(text, "live" if site.live else "_headers") for text in values))

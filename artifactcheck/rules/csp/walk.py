@@ -139,6 +139,7 @@ class Walk:
         if url is None:
             return None
         request = Request(link.destination, url, "code", may_be_preloaded=context.has_trusted_preload)
+        request = request.on(self._graph.site)
         if not url.startswith("/") or url.startswith("//"):
             request = request._replace(may_be_own=may_be_own(url, context.own_hosts, self._graph.site))
         if link.is_module:

@@ -140,6 +140,8 @@ class Hosts(Rule[set[str]]):
     def _is_listed(self, link: Link, site: BuildSite) -> bool:
         lists, address = self._lists, address_in(link)
         is_third_party = lists.broad.everything and not site.is_own_host(link.url or "")
+        if site.own_path(link.url or ""):
+            return False
         return lists.listed.names(address) or (
             (is_third_party or lists.broad.names(address)) and not is_dummy_base(link)
         )

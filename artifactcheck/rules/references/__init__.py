@@ -21,6 +21,7 @@ from artifactcheck.rules._links import broken_link
 from artifactcheck.rules._options import Globs, files_option
 from artifactcheck.rules.references.anchors import Anchors, anchors_of, likely_dead_links, placed
 from artifactcheck.rules.references.exports import missing_exports
+from artifactcheck.rules.references.own_address import foreign_sitemaps, preview_images
 from artifactcheck.rules.references.paths import likely_missing_files
 from artifactcheck.rules.references.requests import judge_requests
 from artifactcheck.site.build_site import BuildSite, Target
@@ -53,8 +54,11 @@ class References(Rule[Anchors]):
     What cannot be followed is counted in a note, and `-v` gives its places. A missing font that a `fonts` rule
     reports is not reported again.
 
-    Subject: the missing file, or the package; for a name, `export of` and the file; `import map`. Each file is a cause
-    of its own, also where several share a subject.
+    With [`build.url`](host.md#the-sites-address), an absolute URL under it resolves into the build, as does an
+    `og:image`, and a sitemap that lists another origin is an error.
+
+    Subject: the missing file, or the package; for a name, `export of` and the file; `import map`; `sitemap of` and the
+    origin. Each file is a cause of its own, also where several share a subject.
 
     ```toml
     [rules.no-dead-links]
@@ -80,7 +84,7 @@ class References(Rule[Anchors]):
         if not may_have_links(document):
             return
         unresolved = placed(document, anchors_of(document, build.site).unresolved) if self.links else ()
-        for link, target in (*resolved_links(document, build.site), *unresolved):
+        for link, target in (*resolved_links(document, build.site), *unresolved, *preview_images(document, build.site)):
             if target.state != "found" and not awaits_import_map(link, target):
                 yield from self._judged(link, target, build.site)
         for fault in import_map_faults(document):
@@ -114,6 +118,7 @@ class References(Rule[Anchors]):
                 message = f"{imported.path} does not export {names}, which {path} imports"
                 subject = f"export of {unhashed(imported.path)}"
                 yield Problem(subject, message, _ONE_BUILD, imported.evidence, path, cause=imported.path)
+        yield from foreign_sitemaps(build.site)
         if self.links is None:
             yield from likely_dead_links(facts, build.site)
         loads = sum(len({edge.path for edge in build.graph.edges_from(path)}) for path in referrers)
