@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from manual import texts
+from servers import serving
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 EXAMPLE = REPOSITORY / "examples"
@@ -149,10 +150,12 @@ def test_the_readme_shows_the_examples_build_script():
 def test_the_release_checklist_runs_and_can_stop(app: Path):
     replace_in(app / "artifactcheck.toml", "# sources = ", "sources = ")
     shutil.make_archive(str(app / "last-release"), "gztar", EXAMPLE / "dist")
-    *_, pack, with_sources, last = steps = texts("docs/release.md#release-checklist", "sh")
-    for step in steps:
-        result = run(app, "sh", "-ec", step)
-        assert result.returncode == 0, step + result.stdout + result.stderr
+    *_, pack, with_sources, last, _ = steps = texts("docs/release.md#release-checklist", "sh")
+    with serving(app / "dist") as site:
+        for step in steps:
+            result = run(app, "sh", "-ec", step.replace("https://shop.example/", site.url))
+            assert result.returncode == 0, step + result.stdout + result.stderr
+    assert site.seen
     assert "island-map" in (app / "report.html").read_text("utf-8")
 
     plant_cdn_url(app)

@@ -40,6 +40,7 @@ def crawl(site: Site, layout: Layout, plan: Plan) -> Crawl:
         visitor = Visitor(chromium, interceptor, site, responses, plan)
         crawler = _Crawler(visitor, site, layout, plan)
         visits = _with_strays(await crawler.visit_all(), interceptor)
+        visits[0] = replace(visits[0], unanswered_routes=crawler.unanswered_routes)
         notes = [*chromium.notes, *crawler.notes()]
         notes += (f"no page asked for `{glob}` of browser.responses" for glob in responses.unused())
         if secret := [visit.page for visit in visits if visit.shows_secret]:
@@ -85,7 +86,11 @@ class _Crawler:
         finally:
             for _, task in self._started:
                 task.cancel()
-        return [replace(visits[0], unanswered_routes=tuple(self._frontier.missing)), *visits[1:]]
+        return visits
+
+    @property
+    def unanswered_routes(self) -> tuple[str, ...]:
+        return tuple(self._frontier.missing)
 
     def _start(self, address: Address) -> None:
         async def in_a_slot() -> Visit:

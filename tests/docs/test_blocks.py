@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from manual import BLOCKS, REPOSITORY, USER_PAGES, commands, inlines_of, run_as_shown, shell, texts
 from samples import FETCHES_CDN, PAGE, source_map
+from servers import serving
 
 # Blocks that need more than the small app: the section and language of each, and the file and name of its test.
 TESTED_BY = {
@@ -18,6 +19,7 @@ TESTED_BY = {
     ("README.md#working-on-it", "sh"): "docs/test_blocks.py::test_ci_runs_the_readmes_make_commands",
     ("docs/ci.md#github-actions", "yaml"): "test_action.py::test_the_manuals_step_writes_its_reports",
     ("docs/ci.md#gitlab-ci", "yaml"): "docs/test_installing.py::test_the_gitlab_job_writes_its_reports",
+    ("docs/host.md#asked", "sh"): "docs/test_blocks.py::test_the_live_check_sends_its_token",
     ("docs/install.md#the-npm-package", "sh"): "docs/test_installing.py::test_the_npm_packages_commands",
     ("docs/install.md#the-standalone-package", "sh"): "docs/test_installing.py::test_the_standalone_package",
     ("docs/install.md#pip", "sh"): "docs/test_installing.py::test_pip_installs_the_command",
@@ -114,6 +116,14 @@ def test_the_readme_shows_a_real_finding(shop):
     [session] = texts("README.md#artifactcheck", "console")
     assert session.startswith("$ artifactcheck dist\n")
     assert_prints_what_it_shows(session)
+
+
+@pytest.mark.needs("bash")
+def test_the_live_check_sends_its_token(shop):
+    [command] = commands("docs/host.md#asked")
+    with serving() as site:
+        run_as_shown("PREVIEW_TOKEN=open-sesame; " + command.replace("https://preview.shop.example/", site.url))
+    assert {each.headers["authorization"] for each in site.seen} == {"Bearer open-sesame"}
 
 
 @pytest.mark.parametrize("policy", run_here("toml"))
