@@ -58,6 +58,7 @@ def test_the_json_report_has_the_published_fields(project):
         "notes": ["freshness was not checked: the policy has no build.sources"],
         "mounts": [],
         "unchecked": [],
+        "pages": [],
         "waived": [],
         "rules": [{"id": "R", "kind": "hosts", "status": "fail", "files": 3, "fires_on_control": None, "summary": ""}],
         "findings": [
