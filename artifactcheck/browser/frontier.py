@@ -4,15 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from http import HTTPStatus
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 from xml.etree import ElementTree
 
-from artifactcheck.browser.origin import ORIGIN, outcome_of, response_for
+from artifactcheck.browser.origin import ORIGIN, response_for
 from artifactcheck.files.filetypes import is_static_file, type_of
 from artifactcheck.site import Site
 
 MOST_ALIKE = 3
+_NO_PAGE = (403, 404, 410, 500)  # a bucket answers 403 for what it lacks
 _MOST_REDIRECTS = 10
 _SITEMAPS = ("sitemap.xml", "sitemap-index.xml", "sitemap_index.xml")
 _MOST_SITEMAPS = 20
@@ -97,8 +99,8 @@ class Frontier:
             if self._false_fallback and response.path == self._false_fallback:
                 response = response_for(self._site, url, "iframe")  # which gets no fallback
             if "location" not in response.headers:
-                self.missing += [route] * (outcome_of(response) == "missing")
-                return "html" in response.headers.get("content-type", "")
+                self.missing += [route] * (response.status in _NO_PAGE)
+                return response.status == HTTPStatus.OK and response.is_page
             if route_of(url := response.headers["location"], self._base) is None:
                 return False
         return True  # the browser will tell of the loop

@@ -19,7 +19,7 @@ from artifactcheck.site.deployment import Deployment, origin_of
 from artifactcheck.site.headers import HeadersFile, default_headers
 from artifactcheck.site.hosts import Host, possible_hosts
 from artifactcheck.site.mounts import Mount, is_placeholder
-from artifactcheck.site.redirects import Redirects, netlify_rules
+from artifactcheck.site.redirects import Redirects, netlify_rules, with_query
 from artifactcheck.site.server_routes import ServerRoutes, is_hosts_own
 
 _SCHEME = lazy_regex(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
@@ -191,7 +191,7 @@ class BuildSite:
         rule, location = found
         if rule.is_rewrite or (not may_be_page and target.state not in ("found", "served")):
             return ""
-        return location if "?" in location else location + query
+        return with_query(location, query)
 
     def _fallback(self, url: str) -> Target | None:
         """Return the page that answers a route: the one that a rewrite names, else the entry page."""

@@ -61,6 +61,12 @@ class Redirect(NamedTuple):
         return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), self.target)
 
 
+def with_query(target: str, query: str) -> str:
+    """Return a redirect's target with the request's query, unless it has its own."""
+    url, sign, fragment = target.partition("#")
+    return target if "?" in url else url + query + sign + fragment
+
+
 def redirect_lines(text: str) -> Iterator[tuple[Line, list[str]]]:
     """Yield each line that holds a rule, with its words."""
     for number, line in enumerate(text.split("\n"), 1):

@@ -22,8 +22,8 @@ class Remedies:
             return (
                 "in _headers, move the long `Cache-Control` to a block for the hashed files alone, such as `/assets/*`"
             )
-        line = f'location = {url}{"index.html" * url.endswith("/")} {{ add_header Cache-Control "no-cache"; }}'
-        return f"cache only hashed files for long; in nginx, take `expires` off the rest, and add `{line}`"
+        line = f"location = {url}{'index.html' * url.endswith('/')} {{ expires -1; }}"
+        return f"cache only hashed files for long; in nginx, add `{line}`, and no `Cache-Control` of your own there"
 
     def for_route(self) -> str:
         return {

@@ -15,7 +15,7 @@ from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.site import Line, Response, url_path
 from artifactcheck.site.headers import LONGEST_ON_CLOUDFLARE
 from artifactcheck.site.hosts._host import REVALIDATE, ForetoldHost, UploadFault
-from artifactcheck.site.redirects import Redirect, redirect_lines
+from artifactcheck.site.redirects import Redirect, redirect_lines, with_query
 
 _MOST_FILES, _MOST_FILES_WHEN_PAID, _LARGEST_FILE = 20_000, 100_000, 25 * MIB
 _MOST_STATIC, _MOST_DYNAMIC = 2000, 100
@@ -104,7 +104,7 @@ class CloudflarePages(ForetoldHost):
             target = rule.filled({name: url_path(value) for name, value in values.items()})
             if rule.is_rewrite:
                 return self._from_files(self.rewritten(target), query)._replace(rule=rule.line)
-            return Response(rule.status, {"location": target if "?" in target else target + query}, rule=rule.line)
+            return Response(rule.status, {"location": with_query(target, query)}, rule=rule.line)
         return self._from_files(path, query)
 
     def _from_files(self, path: str, query: str) -> Response:

@@ -14,7 +14,7 @@ from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.site import Line, Response, url_path
 from artifactcheck.site.headers import HeadersFile
 from artifactcheck.site.hosts._host import REVALIDATE, ForetoldHost
-from artifactcheck.site.redirects import Redirect, Redirects, netlify_rules
+from artifactcheck.site.redirects import Redirect, Redirects, netlify_rules, with_query
 from artifactcheck.site.server_routes import is_hosts_own
 
 _TOML = "netlify.toml"
@@ -68,7 +68,7 @@ class Netlify(ForetoldHost):
 
     def _by_rule(self, rule: Redirect, target: str, query: str) -> Response:
         if HTTPStatus.MULTIPLE_CHOICES <= rule.status < HTTPStatus.BAD_REQUEST:
-            return Response(rule.status, {"location": target if "?" in target else target + query})
+            return Response(rule.status, {"location": with_query(target, query)})
         if address_of(target) or is_hosts_own(target):
             return Response(HTTPStatus.BAD_GATEWAY, {})
         found = self._file_for(self.rewritten(target))
