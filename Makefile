@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint launcher/requirements-browser.txt
 PIN := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: example test lint generated benchmark bundlers standalone pins
+.PHONY: example test lint generated benchmark bundlers hosts standalone pins
 
 example: .venv/installed
 	$(BIN)/artifactcheck examples/dist
@@ -26,6 +26,9 @@ benchmark:
 
 bundlers: .venv/installed
 	$(BIN)/python -m tools.bundlers
+
+hosts: .venv/installed
+	$(BIN)/python -m tools.hosts
 
 standalone:
 	$(PYTHON) tools/standalone.py $(if $(EXTRA),--extra $(EXTRA))

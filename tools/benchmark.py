@@ -1,6 +1,6 @@
 """Times artifactcheck beside its peers and in each way to install it, and prints the tables of the docs.
 
-Needs Linux, PyPI, npm and Chromium; the table of installs also needs micromamba.
+Needs Linux, PyPI, npm, curl and Chromium; the table of installs also needs micromamba.
 """
 
 import argparse
@@ -10,9 +10,13 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -85,6 +89,28 @@ def routed_app(folder: Path, routes: int) -> Path:
     return folder
 
 
+@contextmanager
+def far_host(folder: Path) -> Iterator[str]:
+    """Serve a folder on a loopback port, with each answer 50 ms late, and yield its address."""
+
+    class Handler(SimpleHTTPRequestHandler):
+        protocol_version, disable_nagle_algorithm = "HTTP/1.1", True
+
+        def log_request(self, code: int | str = "", size: int | str = "") -> None:
+            time.sleep(0.05)
+
+        def log_message(self, format: str, *args: object) -> None:
+            pass
+
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 64
+
+    with Server(("127.0.0.1", 0), partial(Handler, directory=str(folder))) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
 def races(scratch: Path, programs: Path) -> Iterator[Race]:
     example, app = REPOSITORY / "examples/dist", unpacked_wheel(LARGE_APP, scratch, programs) / "static"
     small: Command = [example, "--policy", example.with_name("artifactcheck.toml")]
@@ -111,6 +137,19 @@ def races(scratch: Path, programs: Path) -> Iterator[Race]:
         shutil.copytree(app, copies / str(copy))
     tenfold: Command = [copies, "--policy", "recommended"]
     yield Race("ten copies of Streamlit's", copies, tenfold, 1, "artifactcheck, one copy", [tool, *large])
+    with far_host(app) as url:
+        serving = scratch / "serving.toml"
+        serving.write_text('[rules.serving]\nkind = "serving"\n')
+        urls = [url + path.relative_to(app).as_posix() for path in app.rglob("*") if path.is_file()]
+        curl: Command = [
+            shutil.which("curl") or "curl",
+            "-s",
+            "--parallel",
+            "--parallel-immediate",
+            "--parallel-max",
+            "8",
+        ]
+        yield Race("Streamlit's, `--live`", app, [app, "--policy", serving, "--live", url], 0, "curl", [*curl, *urls])
     yield from races_with_node_tools(app, scratch, programs)
 
 

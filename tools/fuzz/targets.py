@@ -164,6 +164,16 @@ TARGETS = {
         ("site/test_headers", "rules/test_csp", "rules/test_references"),
         _after_a_path,
     ),
+    "hosts": Target(
+        hosting.fuzz_hosts,
+        [
+            b"old/a.js\n" + _SERVED["_headers"] + b"\n" + _SERVED["_redirects"],
+            b'max-age=9\n[[redirects]]\nfrom = "/*"\nto = "/"\n[[headers]]\nfor = "/*"\nvalues = { a = ["b"] }',
+        ],
+        ["site/*", "site/hosts/*", "rules/serving/caching"],
+        ("site/test_headers", "rules/test_serving"),
+        _after_a_path,
+    ),
     "receipt": Target(settings.fuzz_receipt, [_RECEIPT.read_bytes()], ["reports/receipt/reading", "commands/verify"]),
     "installed": Target(installed.fuzz_installed, installed.SEEDS, ["packages/[ins]*", "rules/licenses"]),
     "sourcemap": Target(tokens.fuzz_sourcemap, [_MAP, _INDEX_MAP], ["packages/source*"], _OF_RULES, _each(".map")),

@@ -1,0 +1,1 @@
+"""Compares the models of hosts with the hosts' own tools."""
