@@ -10,8 +10,8 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory
 from urllib.parse import urljoin
 
-from artifactcheck.files.compression import ENCODINGS, unpacked
-from artifactcheck.files.contents import File
+from artifactcheck.files.compression import ENCODINGS, Encoding, unpacked
+from artifactcheck.files.contents import File, looks_like_text
 from artifactcheck.files.filetypes import TEXT_TYPES, extension_of
 from artifactcheck.model import limits
 from artifactcheck.model.errors import LimitError
@@ -81,22 +81,19 @@ class LiveSite(Host):
         response = Response(status, headers, path=expected.path if expected else "", is_altered=True)
         if response.media_type == "text/event-stream":
             return response
-        size, digests = _forms_of(expected) if expected else (_LARGEST_OTHER, set())
+        size, digests = _forms_of(expected, self.files.type_of(expected.path)) if expected else (_LARGEST_OTHER, {})
         body, digest = self._saved(exchange, max(size, self._largest_page) + _ADDED)
         if body is None:
             raise self._client.error(exchange.url, "sends a body that is far larger than the file, or has no end")
-        own = (
-            expected if digest in digests else self.files.stored(self._pages[digest]) if digest in self._pages else None
-        )
-        if own or "location" in headers:
+        path = response.path if digest in digests else self._pages.get(digest)
+        if path or "location" in headers:
             body.on_disk.unlink()
         if "location" in headers:
             return response
-        if own:
-            stored_as = (
-                {"content-encoding": encoding} if len(digests) > 1 and (encoding := own.content_encoding()) else {}
-            )
-            return Response(status, headers | stored_as, own, own.path)
+        if path:
+            if encoding := digests.get(digest):
+                headers["content-encoding"] = encoding
+            return Response(status, headers, self.files.stored(path), path)  # a new File holds no bytes
         is_route = not expected and response.is_page and status == HTTPStatus.OK
         return response._replace(body=body, path=(self.files.entry or "") if is_route else response.path)
 
@@ -112,14 +109,22 @@ class LiveSite(Host):
         return File(self._scratch, os.path.basename(copy.name), size), digest.digest()
 
 
-def _forms_of(file: File) -> tuple[int, set[bytes]]:
-    """Return how large the file can be when it is sent, and its digests: as it is stored, and unpacked."""
-    size, digests = file.size, {file.digest("sha256")}
-    if file.type in (*TEXT_TYPES, "wasm") or extension_of(file.path) in (*ENCODINGS, "pbf", "mvt"):
-        with suppress(LimitError):
-            if (content := unpacked(file.raw))[1]:
-                size, digests = len(content[0]), digests | {hashlib.sha256(content[0]).digest()}
-    return size, digests
+def _forms_of(file: File, kind: str) -> tuple[int, dict[bytes, Encoding | None]]:
+    """Return how large a file can arrive, and each digest that is right for it, with the encoding that was undone.
+
+    A browser cannot use a compressed script or page unless the host says that it is. An app may unpack data itself.
+    """
+    as_stored: dict[bytes, Encoding | None] = {file.digest("sha256"): None}
+    if kind not in (*TEXT_TYPES, "wasm") and extension_of(file.path) not in (*ENCODINGS, "pbf", "mvt"):
+        return file.size, as_stored
+    head = file.head()
+    is_plain = file.size > len(head) and (looks_like_text(head) or head.startswith(b"\0asm"))  # so it is not read whole
+    with suppress(LimitError):
+        content, encoding = (b"", None) if is_plain else unpacked(file.raw)
+        if encoding:
+            is_for_browsers = kind in ("html", "js", "css", "svg", "wasm")
+            return len(content), ({} if is_for_browsers else as_stored) | {hashlib.sha256(content).digest(): encoding}
+    return file.size, as_stored
 
 
 def refusal_of(arrival: Arrival) -> str:

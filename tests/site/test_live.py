@@ -99,6 +99,7 @@ def test_compression_on_the_way_or_on_disk_changes_nothing(app):
     with serving(change=packing) as site:
         assert app.run("dist", "--live", site.url, "--strict", "--output", "receipt=r.json").returncode == 0
         assert app.run("verify", site.url, "r.json").returncode == 0
+    assert found() == [("error", "no Content-Encoding", LAZY)]
 
 
 def test_worker_processes_judge_the_header_that_was_sent(app):
@@ -226,12 +227,13 @@ def test_the_systems_proxy_is_used_unless_it_exempts_the_site(app, monkeypatch):
         assert artifactcheck.check("dist", live=site.url).ok and site.seen
 
 
-def test_a_large_file_is_never_held_in_memory(app):
-    with open("dist/film.mp4", "wb") as film:
-        film.truncate(64 << 20)
+@pytest.mark.parametrize("name", ["film.mp4", "places.json"])
+def test_a_large_file_is_never_held_in_memory(app, name):
+    with open(f"dist/{name}", "wb") as file:
+        file.writelines(itertools.repeat(b" " * (1 << 16), 1 << 10))
     Path("empty").mkdir()
-    files = {"/": APP["index.html"].encode(), "/film.mp4": itertools.repeat(bytes(1 << 16), 1 << 10)}
-    app.write({"film.toml": '[rules.R]\nkind = "serving"\nfiles = ["*.mp4"]'})
+    files = {"/": APP["index.html"].encode(), f"/{name}": itertools.repeat(b" " * (1 << 16), 1 << 10)}
+    app.write({"film.toml": f'[rules.R]\nkind = "serving"\nfiles = ["{name}"]'})
     with serving("empty", lambda path, _: Answer(200, HTML, files[path])) as site:
         tracemalloc.start()
         report = artifactcheck.check("dist", "film.toml", live=site.url, strict=True)

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Collection, Iterable, Iterator
 from http import HTTPStatus
 
+from artifactcheck.files.compression import GZIP_SIGNATURE
 from artifactcheck.files.filetypes import extension_of
 from artifactcheck.graph.links import links_in
 from artifactcheck.languages.document import Document
@@ -153,6 +154,9 @@ class _Audit:
         if self._destination(path) != "document":
             if response.is_page:
                 return self._fault(path, "another file", f"answers a page for {path}", _UPLOAD_IT)
+            if response.body and response.body.head().startswith(GZIP_SIGNATURE):
+                what, remedy = f"sends {path} compressed, and does not say so", "send it with `Content-Encoding: gzip`"
+                return self._fault(path, "no Content-Encoding", what, remedy)
             return self._fault(path, "other bytes", f"sends other bytes for {path}", _DEPLOY_IT)
         sent = _loads_of(Document.holding("sent.html", response.body.raw if response.body else b""))
         if lacking := sorted(_loads_of(self._site.open(path)) - sent):

@@ -32,7 +32,7 @@ def problems_of(by_host: Mapping[Host, Iterable[Fault]], site: BuildSite) -> Ite
             by_line[fault.line, fault.subject].append(fault)
     for first, *others in by_line.values():
         if others:
-            message = f"{first.message}; so it is on {list(faults)[1].title}"
+            message = f"{first.message}; {list(faults)[1].title} does too"
             fault = first._replace(message=message, is_warning=first.is_warning or others[0].is_warning)
         else:
             fault = first._replace(remedy=f"{first.remedy}; if your host is another, set `build.host`", is_warning=True)
