@@ -6,7 +6,7 @@ branding:
 
 inputs:
   dist:
-    description: The built folder. The default is `dist` in artifactcheck.toml.
+    description: The built folder, or several, one on each line. The default is `dist` in artifactcheck.toml.
   policy:
     description: A built-in policy's name or a policy file. The default is the nearest artifactcheck.toml, else `recommended`.
   base:
@@ -17,6 +17,8 @@ inputs:
     description: Folders of source maps that were moved out of the build, one on each line.
   control:
     description: A control build, on which rules with `control = true` must fire.
+  previous:
+    description: The last release, as a build or its receipt. It takes one build.
   select:
     description: The ids of the only rules to run, one on each line.
   reports:
@@ -87,6 +89,7 @@ runs:
         INPUT_MOUNTS: ${{ inputs.mounts }}
         INPUT_MAPS: ${{ inputs.maps }}
         INPUT_CONTROL: ${{ inputs.control }}
+        INPUT_PREVIOUS: ${{ inputs.previous }}
         INPUT_SELECT: ${{ inputs.select }}
         INPUT_REPORTS: ${{ inputs.reports }}
         INPUT_BROWSER: ${{ inputs.browser }}
@@ -123,6 +126,7 @@ runs:
         option_for_each_line mount "$INPUT_MOUNTS"
         option_for_each_line maps "$INPUT_MAPS"
         option control "$INPUT_CONTROL"
+        option previous "$INPUT_PREVIOUS"
         option_for_each_line select "$INPUT_SELECT"
         option_for_each_line output "$INPUT_REPORTS"
         switch browser "$INPUT_BROWSER"
@@ -131,7 +135,10 @@ runs:
         option_for_each_line header "$INPUT_HEADERS"
         switch strict "$INPUT_STRICT"
         switch allow-stale "$INPUT_ALLOW_STALE"
-        if [[ -n $INPUT_DIST ]]; then arguments+=(-- "$INPUT_DIST"); fi
+        if [[ -n $INPUT_DIST ]]; then arguments+=(--); fi
+        while read -r line; do
+          if [[ -n $line ]]; then arguments+=("$line"); fi
+        done <<< "$INPUT_DIST"
 
         "$PROGRAM" "${arguments[@]}" || finish $?
         finish 0

@@ -37,6 +37,7 @@ def check(
     strict: bool = False,
     allow_stale: bool = False,
     control: str | os.PathLike[str] | None = None,
+    previous: str | os.PathLike[str] | None = None,
     jobs: int | None = 1,
 ) -> "Report":
     """Check the build in `dist` against `policy`, a built-in name or a file. The options are the command line's.
@@ -60,6 +61,7 @@ def check(
         strict=strict,
         allow_stale=allow_stale,
         control=None if control is None else os.fspath(control),
+        previous=None if previous is None else os.fspath(previous),
         jobs=jobs,
     )
     try:

@@ -9,7 +9,7 @@ const SIGNATURES = [
   /^<!doctype html>.*\(artifactcheck\)<\/title>/s,
   /^\{\s*"version": 1,\s*"ok": /,
   /^<\?xml .*\s*<testsuites .*name="artifactcheck"/,
-  /^## artifactcheck: (?:OK|PARTIAL|FAILED|NO VERDICT)\r?\n/,
+  /^## artifactcheck: (?:OK|PARTIAL|FAILED|NO VERDICT)(?:\r?\n| for )/,
   /^\{\s*"_type": .*"predicateType": "urn:artifactcheck:/s,
   /^\{\s*"\$schema": .*"driver": \{\s*"name": "artifactcheck"/s,
   /^(?:artifactcheck: error: |.*: [\d,]+ files?, policy )/,

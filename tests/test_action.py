@@ -84,6 +84,13 @@ def test_lists_and_switches_become_options(arguments_for):
 
 
 @pytest.mark.needs("bash")
+def test_it_takes_several_builds_or_a_previous_release(arguments_for, tmp_path):
+    assert arguments_for({"dist": "apps/a/dist\n\nmy app\n"}) == ["check", "--", "apps/a/dist", "my app"]
+    (tmp_path / "outputs").unlink()
+    assert arguments_for({"previous": "main.json"}) == ["check", "--previous=main.json"]
+
+
+@pytest.mark.needs("bash")
 @pytest.mark.parametrize("value", HOSTILE)
 def test_an_input_stays_one_argument(arguments_for, tmp_path, value):
     arguments = arguments_for(dict.fromkeys(["dist", "policy", "base", "control", "select", "reports"], value))

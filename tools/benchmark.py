@@ -126,6 +126,8 @@ def races(scratch: Path, programs: Path) -> Iterator[Race]:
         "20 routes, with `--browser`", routes, [routes, "--browser"], 0, "one route", [tool, one_route, "--browser"]
     )
 
+    yield from races_of_releases(example, app, scratch, tool)
+
     site, with_links = linked_site(scratch / "site"), scratch / "links.toml"
     with_links.write_text('extends = ["recommended"]\nrules.references.links = true\n')
     lychee: Command = [programs / "lychee", "--offline", "--no-progress", "--root-dir", site, site]
@@ -151,6 +153,16 @@ def races(scratch: Path, programs: Path) -> Iterator[Race]:
         ]
         yield Race("Streamlit's, `--live`", app, [app, "--policy", serving, "--live", url], 0, "curl", [*curl, *urls])
     yield from races_with_node_tools(app, scratch, programs)
+
+
+def races_of_releases(example: Path, app: Path, scratch: Path, tool: Path) -> Iterator[Race]:
+    apps = [shutil.copytree(example, scratch / f"apps/{number}/dist") for number in range(10)]
+    yield Race("ten small apps in one run", scratch / "apps", [*apps], 0, "one of them", [tool, apps[0]])
+
+    receipt = scratch / "receipt.json"
+    large: Command = [app, "--policy", "recommended"]
+    timed([tool, *large, "--output", f"receipt={receipt}"])
+    yield Race("Streamlit's, with `--previous`", app, [*large, "--previous", receipt], 1, "without it", [tool, *large])
 
 
 def races_with_node_tools(app: Path, scratch: Path, programs: Path) -> Iterator[Race]:

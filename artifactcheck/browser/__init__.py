@@ -1,6 +1,6 @@
 """Opens a build in Chromium and records what it did. Nothing else runs a build's code, and nothing here judges it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +11,7 @@ from artifactcheck.browser.frontier import Layout
 from artifactcheck.browser.plan import Plan
 from artifactcheck.graph.resolver import base_url_of
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.model.observations import Crawl
+from artifactcheck.model.observations import Crawl, Visit
 from artifactcheck.site.build_site import BuildSite
 
 
@@ -30,6 +30,22 @@ def visit(site: BuildSite, plan: Plan, page_headers: Callable[[str], Mapping[str
     with TemporaryDirectory(prefix="artifactcheck-") as scratch:
         deployed = DeployedSite(site, page_headers, Path(scratch))
         return crawl(deployed, layout_of(site), plan._replace(settings=settings._replace(pages=pages)))
+
+
+def revisit(old: BuildSite, new: BuildSite, visits: Sequence[Visit], plan: Plan) -> tuple[str, ...]:
+    """Return the files of `old` that its service worker goes on serving once `new` is deployed.
+
+    `visits` are those of `old`. The first that started a service worker is repeated.
+    """
+    with_worker = (each for each in visits if any(request.destination == "serviceworker" for request in each.requests))
+    if (first := next(with_worker, None)) is None:
+        return ()
+    from artifactcheck.browser.returning import stale_files
+
+    with TemporaryDirectory(prefix="artifactcheck-") as for_old, TemporaryDirectory(prefix="artifactcheck-") as for_new:
+        before = DeployedSite(old, lambda path: {}, Path(for_old))
+        after = DeployedSite(new, lambda path: {}, Path(for_new))
+        return stale_files(before, after, first, layout_of(old).base, plan)
 
 
 def layout_of(site: BuildSite) -> Layout:

@@ -119,8 +119,23 @@ class Visitor:
 
     @asynccontextmanager
     async def _tab(self, address: Address, holds_failures: bool = False) -> AsyncIterator[Tab]:
+        async with self.profile(address.settings) as context, self.tab_in(context, address, holds_failures) as tab:
+            yield tab
+
+    @asynccontextmanager
+    async def profile(self, settings: PageSettings) -> AsyncIterator[BrowserContext]:
+        context = await self._new_context(settings)
+        try:
+            yield context
+        finally:
+            with suppress(Error):  # the browser has gone
+                await context.close()
+
+    @asynccontextmanager
+    async def tab_in(
+        self, context: BrowserContext, address: Address, holds_failures: bool = False
+    ) -> AsyncIterator[Tab]:
         traffic = Traffic(self._site, self._responses, self._chromium.proxy, holds_failures)
-        context = await self._new_context(address.settings)
         try:
             if holds_failures:  # each opens, and stays silent
                 await context.route_web_socket(lambda url: True, lambda socket: None)
@@ -137,9 +152,6 @@ class Visitor:
         except Error as error:
             cause = self._plan.cleaned(f"{address.name}: {error.message}").partition("\n")[0]
             raise ArtifactCheckError(f"the browser {self._chromium.program} could not open {cause}") from None
-        finally:
-            with suppress(Error):  # the browser has gone
-                await context.close()
 
     async def _new_context(self, settings: PageSettings) -> BrowserContext:
         try:

@@ -1,22 +1,25 @@
 """The `check` command's arguments. It is the default: a first word that is no command is taken for a build."""
 
 import os
+import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
-from artifactcheck.cli import BESIDES_CHECK, BROKEN_POLICY
+from artifactcheck.cli import BESIDES_CHECK, BROKEN_POLICY, NO_VERDICT
 from artifactcheck.cli.options import Base, Browser, Headers, Jobs, Maps, Mounts, PolicyName, Version
 from artifactcheck.cli.outputs import Outputs, take_outputs
 from artifactcheck.cli.page_progress import page_progress
-from artifactcheck.cli.streams import ending_cleanly, finish, progress_line, wants_colour
+from artifactcheck.cli.streams import ending_cleanly, finish, progress_line, wants_colour, write
 from artifactcheck.commands.check import run_check
 from artifactcheck.model.errors import ArtifactCheckError, suggest
+from artifactcheck.model.report import Checked, NoVerdict, Report
 from artifactcheck.policy.discovery import find_policy
 from artifactcheck.policy.options import Options
-from artifactcheck.reports import format_named, format_names, text
+from artifactcheck.reports import Format, format_named, format_names, text
 from artifactcheck.site.deployment import checked_live
 
 _ARGUMENTS = "artifactcheck.arguments"
@@ -38,20 +41,21 @@ class CheckCommand(TyperCommand):
             raise
 
 
-def _only_folder(words: list[str], context: typer.Context) -> str | None:
+def _builds_named(words: list[str], context: typer.Context) -> list[str]:
     _refuse_mistyped_command(words)
     for word in words:
         if word.startswith("-") and not os.path.isdir(word):
             known = [name for parameter in context.command.params for name in parameter.opts if name.startswith("--")]
             raise ArtifactCheckError(f"there is no option {word}; {suggest(word.partition('=')[0], known)}")
-    if len(words) > 1:
-        raise ArtifactCheckError(f"name one folder to check, not {len(words)}: {' '.join(words)}", "See --help.")
-    return words[0] if words else None
+    return list({word and os.path.abspath(word): word for word in words}.values())
 
 
 def check(
     context: typer.Context,
-    dist: Annotated[str | None, typer.Argument(metavar="DIST", help="Default: the policy's `dist`.")] = None,
+    dist: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[DIST]...", help="One build or several. Default: the policy's `dist`."),
+    ] = None,
     policy: PolicyName = None,
     base: Base = None,
     mount: Mounts = None,
@@ -60,6 +64,9 @@ def check(
     screenshots: Annotated[str | None, typer.Option(metavar="DIR", help="With --browser: a PNG of each page.")] = None,
     live: Annotated[str | None, typer.Option(metavar="URL", help="Also ask the site that serves the build.")] = None,
     header: Headers = None,
+    previous: Annotated[
+        str | None, typer.Option(metavar="BUILD|RECEIPT", help="Also compare the build with the last release.")
+    ] = None,
     select: Annotated[list[str] | None, typer.Option(metavar="ID", help="Run only this rule. Repeats.")] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Count warnings as errors.")] = False,
     allow_stale: Annotated[bool, typer.Option("--allow-stale", help="Check a build older than its sources.")] = False,
@@ -72,19 +79,19 @@ def check(
     version: Version = False,
 ) -> None:
     """Hold a build to a policy. Exit 0: it passed; 1: it broke the policy; 2: no verdict."""
-    outputs, words = Outputs(form), [] if dist is None else [dist, *context.args]
+    outputs, words = Outputs(form), dist or []
     with ending_cleanly(form, outputs.send_error):
         # The folder of the screenshots is no build, so a report may lie in it.
         arguments = [word for word in context.meta[_ARGUMENTS] if word.removeprefix("--screenshots=") != screenshots]
         take_outputs(outputs, arguments, output or [])
-        outputs.refuse_unsafe([dist, control], [])
+        outputs.refuse_unsafe([*words[:1], control, previous], [])
         outputs.mark_unfinished()
-        stdout_format = format_named(form)
+        format_named(form)
         if verbose and quiet:
             raise ArtifactCheckError("choose one of -v and -q")
         checked_live(live, header or ())  # first: without quotes, a header's value would be printed as a folder
-        found, folder = find_policy(_only_folder(words, context), policy)
-        outputs.refuse_unsafe([folder], [])
+        builds = _builds_named(words, context)
+        outputs.refuse_unsafe(builds, [])
         with progress_line() as progress, page_progress(browser) as on_page:
             options = Options(
                 base=base,
@@ -98,20 +105,44 @@ def check(
                 strict=strict,
                 allow_stale=allow_stale,
                 control=control,
+                previous=previous,
                 jobs=jobs,
-                snapshot=outputs.need_snapshot,
+                snapshot=outputs.need_snapshot(has_previous=bool(previous)),
                 for_receipt=outputs.need_digests,
                 reports=outputs.files,
                 progress=progress,
             )
-            report = run_check(folder, found, options, on_page)
-        outputs.send(lambda each: each.render(report))
-        outputs.send_to_github(lambda each: each.render(report))
-        if form.lower() == "text":
-            shown = text.render(report, wants_colour(), verbose - quiet)
-        else:
-            shown = stdout_format.render(report)
-        finish(shown, 0 if report.ok else BROKEN_POLICY)
+            checked: Sequence[Checked]
+            if len(builds) > 1:
+                from artifactcheck.commands.several import check_each
+
+                checked = check_each(builds, policy, options, on_page)
+            else:
+                found, folder = find_policy(builds[0] if builds else None, policy)
+                outputs.refuse_unsafe([folder], [])
+                checked = [run_check(folder, found, options, on_page)]
+        _deliver(checked, outputs, form.lower(), verbose - quiet)
+
+
+def _deliver(builds: Sequence[Checked], outputs: Outputs, form: str, verbosity: int) -> None:
+    """Write every output, and exit with the worst build's code."""
+    only = builds[0] if len(builds) == 1 and isinstance(builds[0], Report) else None
+
+    def rendered(each: Format) -> str:
+        return each.render(only) if only else each.render_all(builds)
+
+    errors = [outputs.pinned(build.error) for build in builds if isinstance(build, NoVerdict)]
+    outputs.send(rendered)
+    outputs.send_to_github(rendered)
+    if form != "text":
+        shown = rendered(format_named(form))
+        with suppress(OSError):
+            write(sys.stderr, "".join(map(text.render_error, errors)))
+    elif only:
+        shown = text.render(only, wants_colour(), verbosity)
+    else:
+        shown = text.render_all(builds, wants_colour(), verbosity)
+    finish(shown, NO_VERDICT if errors else 0 if all(build.ok for build in builds) else BROKEN_POLICY)
 
 
 def _refuse_mistyped_command(words: list[str]) -> None:

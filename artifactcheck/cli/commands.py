@@ -107,7 +107,7 @@ def diff(
         found, _ = find_policy(new, policy)
         limit = None if max_growth is None else _growth_limit(max_growth)
         with progress_line() as progress:
-            collector = SnapshotCollector(digests=False, gzip=True, packages=True)
+            collector = SnapshotCollector(gzip=True, packages=True)
             options = Options(maps=maps or (), jobs=jobs, progress=progress)
             before, after = take_snapshots([old, new], found, collector, options)
         changes = compare(old.as_posix(), before, new.as_posix(), after, limit)
@@ -173,20 +173,29 @@ def verify(
         str | None,
         typer.Option("--policy", "-p", metavar="NAME|FILE", help="Fail unless the receipt was made with this policy."),
     ] = None,
+    previous: Annotated[
+        list[str] | None, typer.Option(metavar="RECEIPT", help="Let this release's hashed files stay. Repeats.")
+    ] = None,
     header: Headers = None,
     form: Annotated[str, typer.Option("--format", metavar="FORMAT", help="text, json.")] = "text",
 ) -> None:
     """Prove that a build is the one that passed. Exit 1: it differs, or did not pass; 2: no verdict."""
     with ending_cleanly(form):
         view = view_named(form, VERIFY_VIEWS)
-        for role, path in (("build", build), ("receipt", receipt)):
+        for role, path in (
+            ("build", build),
+            ("receipt", receipt),
+            *(("previous receipt", each) for each in previous or ()),
+        ):
             if not path:
                 raise ArtifactCheckError(f"the path of the {role} is empty; is a variable unset?")
         live = checked_live(build if "://" in build else None, header or (), "a URL to verify")
         required = None if policy is None else find_policy(None, policy)[0]
         with progress_line() as progress:
             result = Redactor().throughout(
-                verify_build(live or Path(build), Path(receipt), sources, required, progress)
+                verify_build(
+                    live or Path(build), Path(receipt), sources, required, list(map(Path, previous or ())), progress
+                )
             )
         finish(view(result), 0 if result.ok else BROKEN_POLICY)
 

@@ -40,6 +40,10 @@ def _holds_a_report(path: Path) -> bool:
     return not head.strip() or any(re.match(format_named(name).SIGNATURE, head) for name in format_names())
 
 
+def _step_summary() -> str | None:
+    return os.environ.get("GITHUB_STEP_SUMMARY") if os.environ.get("GITHUB_ACTIONS") == "true" else None
+
+
 class Outputs:
     """The `--output` files of one run. Each gets the report or the error, so that none keeps an old verdict."""
 
@@ -84,7 +88,9 @@ class Outputs:
         faults = []
         for path in list(self._files):
             real = Path(os.path.realpath(path))
-            if any(map(real.is_relative_to, roots)) and not is_stream(path):
+            if str(real) in roots and os.path.isfile(path):
+                faults.append(f"--output: {path.as_posix()} is an input of this run; name another file")
+            elif any(map(real.is_relative_to, roots)) and not is_stream(path):
                 faults.append(f"--output: {path.as_posix()} lies inside the build, and would ship with it")
             elif real.suffix.lower() == ".toml":
                 faults.append(f"--output: {path.as_posix()} would take the place of a policy")
@@ -100,12 +106,12 @@ class Outputs:
 
     def mark_unfinished(self) -> None:
         """Overwrite earlier reports with an error, so that a run which is killed leaves no old verdict."""
-        error = self._pinned(ArtifactCheckError("the run did not finish"))
+        error = self.pinned(ArtifactCheckError("the run did not finish"))
         for path, form in self._files.items():
             if os.path.isfile(path) and not is_stream(path):
                 write_file(path, form.render_error(error))
 
-    def _pinned(self, error: ArtifactCheckError) -> ArtifactCheckError:
+    def pinned(self, error: ArtifactCheckError) -> ArtifactCheckError:
         """Give the error a file that a code host can show it on."""
         if self._files:
             error.pinned_on = file_to_pin_on(path for path in self._policies if path.parent != FOLDER)
@@ -115,9 +121,9 @@ class Outputs:
         formats = (*self._files.values(), format_named(self._stdout_format))
         return any(getattr(each, flag, False) for each in formats)
 
-    @property
-    def need_snapshot(self) -> bool:
-        return self._any_sets("NEEDS_SNAPSHOT")
+    def need_snapshot(self, has_previous: bool) -> bool:
+        shows_changes = self._any_sets("SHOWS_CHANGES") or bool(_step_summary())
+        return self._any_sets("NEEDS_SNAPSHOT") or (has_previous and shows_changes)
 
     @property
     def need_digests(self) -> bool:
@@ -146,13 +152,13 @@ class Outputs:
             if self._stdout_format != "github":
                 write(sys.stdout if self._stdout_format == "text" else sys.stderr, render(format_named("github")))
         with suppress(OSError):
-            if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+            if summary := _step_summary():
                 with open(summary, "a", encoding="utf-8", errors="backslashreplace") as stream:
                     stream.write(render(format_named("markdown")) + "\n")
 
     def send_error(self, error: ArtifactCheckError) -> None:
         with suppress(ArtifactCheckError):
-            self.send(lambda form: form.render_error(self._pinned(error)))
+            self.send(lambda form: form.render_error(self.pinned(error)))
         self.send_to_github(lambda form: form.render_error(error))
 
 

@@ -65,7 +65,12 @@ def _selected(policy: Policy, select: Sequence[str]) -> dict[str, AnyRule]:
 def _report(context: RunContext, policy: Policy, options: Options, page_progress: Progress | None) -> Report:
     rules, site, files = context.rules, context.build.site, context.build.files
     gaps = _control_gaps(Path(options.control), policy, context, options.jobs) if options.control else {}
-    collector = SnapshotCollector(packages=True) if options.snapshot else None
+    if options.previous:
+        from artifactcheck.commands.previous import open_previous
+
+        context.build.previous = open_previous(Path(options.previous), context, policy, options)
+    is_compared = options.for_receipt or bool(options.previous)
+    collector = SnapshotCollector(packages=True, loading=is_compared) if options.snapshot else None
     with _live_site(site, options.progress):
         outcomes, snapshot, crawl = run_pipeline(context, options, collector, page_progress=page_progress)
     visits, browser_notes = crawl or ([], [])
@@ -96,6 +101,10 @@ def _report(context: RunContext, policy: Policy, options: Options, page_progress
         mounts=tuple(mount.prefix for mount in site.mounts),
         unchecked=tuple(place for outcome in outcomes.values() for place in outcome.unchecked),
     )
+    if context.build.previous:
+        from artifactcheck.commands.previous import compared
+
+        report = compared(report, context.build.previous, context)
     if options.snapshot:
         from artifactcheck.project.run_metadata import run_metadata
 
@@ -139,8 +148,10 @@ def _require_a_rule_that_ran(outcomes: dict[str, Outcome], files: BuildFiles) ->
 def _reasons_for_partial(rules: dict[str, AnyRule], policy: Policy, options: Options) -> Iterator[str]:
     if len(rules) < len(policy.rules):
         yield "--select left rules out"
-    if not options.browser and (waiting := [rule_id for rule_id, rule in rules.items() if "browser" in rule.needs]):
-        yield f"without --browser, {', '.join(waiting)} could not run"
+    waiting: dict[str, list[str]] = {}
+    for rule_id, rule in rules.items():
+        waiting.setdefault(options.flag_missing_for(rule), []).append(rule_id)
+    yield from (f"without {flag}, {', '.join(rule_ids)} could not run" for flag, rule_ids in waiting.items() if flag)
 
 
 def _control_gaps(folder: Path, policy: Policy, main: RunContext, jobs: int | None) -> dict[str, list[Finding]]:

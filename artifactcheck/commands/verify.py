@@ -1,15 +1,17 @@
 """`verify`: whether a build is, byte for byte, the one that a receipt says passed."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from artifactcheck.files.archives import FOLDER_OR_ARCHIVE, is_archive
 from artifactcheck.files.build_files import BuildFiles
+from artifactcheck.files.filetypes import type_of
 from artifactcheck.files.walk import walk
 from artifactcheck.model.built_in import FOLDER, built_in_policies
 from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.model.hashes import may_be_hashed
 from artifactcheck.model.snapshot import Change, Digests, Snapshot
 from artifactcheck.model.wording import counted
 from artifactcheck.policy.discovery import nearest_policy
@@ -20,7 +22,7 @@ from artifactcheck.project.git import workspace_root
 from artifactcheck.reports._escaping import json_text, safe_line
 from artifactcheck.reports.json import VERSION
 from artifactcheck.reports.receipt.digests import all_files, digest_of, source_digests
-from artifactcheck.reports.receipt.reading import Receipt, StoredSources, read_receipt
+from artifactcheck.reports.receipt.reading import Receipt, StoredSources, read_previous_receipt, read_receipt
 from artifactcheck.site.deployment import Live
 
 _ONLY_A_PASS = "only a pass of a whole policy verifies"
@@ -53,7 +55,12 @@ class Verification(NamedTuple):
 
 
 def verify_build(
-    build: Path | Live, stored: Path, with_sources: bool, policy: Policy | None, progress: Progress | None = None
+    build: Path | Live,
+    stored: Path,
+    with_sources: bool,
+    policy: Policy | None,
+    previous: Sequence[Path] = (),
+    progress: Progress | None = None,
 ) -> Verification:
     """Compare a folder, an archive or a live site with a receipt, which must have been made with `policy` if given."""
     build_name, receipt_name = build.url if isinstance(build, Live) else build.as_posix(), stored.as_posix()
@@ -65,6 +72,7 @@ def verify_build(
         return Verification(build_name, receipt_name, f"is of a run that had no verdict; {_ONLY_A_PASS}", [], [])
     objection = _OBJECTIONS[receipt.verdict] or (_other_policy(receipt, policy) if policy else "")
     passed = f"{receipt.policy.name} at {receipt.made}"
+    earlier = [read_previous_receipt(path).files for path in previous]
     if isinstance(build, Live):
         from artifactcheck.commands.verify_site import served_digests
 
@@ -73,9 +81,16 @@ def verify_build(
         return Verification(build_name, receipt_name, objection, differences, notes, len(sent), 0, passed)
     files = _files_of(build, receipt.files)
     shipped = Snapshot({path: digest_of(files.folder / files.place_of(path)) for path in files.sizes})
-    differences = [Difference("build", *each) for each in shipped.changes_since(receipt.snapshot)]
+    kept = _kept_files(shipped.digests, receipt.files, earlier)
+    differences = [
+        Difference("build", "changed" if path in kept else change, path)
+        for change, path in shipped.changes_since(receipt.snapshot)
+        if not kept.get(path)
+    ]
     sources: Digests = {}
     notes = ["only what browsers get was compared, and no server code"] if files.places else []
+    if previous:
+        notes.append(f"{counted(sum(kept.values()), 'hashed file')} of earlier releases stayed")
     if with_sources and not objection:
         if receipt.sources is None:
             raise ArtifactCheckError(
@@ -91,6 +106,13 @@ def verify_build(
     return Verification(
         build_name, receipt_name, objection, differences, notes, len(shipped.digests), len(sources), passed
     )
+
+
+def _kept_files(shipped: Digests, expected: Digests, earlier: list[Digests]) -> dict[str, bool]:
+    """Return the hashed files that only earlier releases have, each with True if its bytes are still theirs."""
+    extra = (path for path in shipped.keys() - expected.keys() if may_be_hashed(path) and type_of(path) != "html")
+    digests = {path: {files[path] for files in earlier if path in files} for path in extra}
+    return {path: shipped[path] in known for path, known in digests.items() if known}
 
 
 def _require_build(build: Path) -> None:

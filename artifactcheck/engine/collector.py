@@ -4,17 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from artifactcheck.files.filetypes import TEXT_TYPES
 from artifactcheck.findings.locating import RunContext, places_of
 from artifactcheck.graph.links import remote_links
+from artifactcheck.graph.load_graph import LoadGraph
+from artifactcheck.graph.open_tabs import lazy_files, reloader_in, service_workers
 from artifactcheck.languages.document import Document
 from artifactcheck.languages.host_lists import shipped_list
 from artifactcheck.languages.remote_urls import URL_HOLDERS, address_in, is_dummy_base
 from artifactcheck.languages.urls import address_of
+from artifactcheck.model.hashes import is_hashed
 from artifactcheck.model.links import USES, Span, Use
 from artifactcheck.model.observations import Place, Visit
-from artifactcheck.model.snapshot import HostUse, ShippedFile, Snapshot
+from artifactcheck.model.snapshot import HostUse, Loading, ShippedFile, Snapshot
 from artifactcheck.model.wording import counted
 from artifactcheck.packages.attribution import MAPPED_TYPES, composition_of, package_list, with_assets
+from artifactcheck.packages.map_files import code_digest
 from artifactcheck.project.builds import ignored_note
 
 _BUILT_AT_RUN_TIME = ""  # the host of such URLs
@@ -26,6 +31,8 @@ class Collected(NamedTuple):
     file: ShippedFile
     digest: str
     hosts: list[HostUse]
+    code_digest: str = ""
+    reloader: str = ""
 
 
 class SnapshotCollector(NamedTuple):
@@ -35,10 +42,17 @@ class SnapshotCollector(NamedTuple):
     gzip: bool = False
     lists_hosts: bool = True
     packages: bool = False
+    loading: bool = False  # it needs the load graph
 
     def collect(self, document: Document, context: RunContext) -> Collected:
         digest = document.digest("sha256").hex() if self.digests else ""
-        return Collected(self._file(document, context), digest, self._hosts(document, context))
+        collected = Collected(self._file(document, context), digest, self._hosts(document, context))
+        if not self.loading:
+            return collected
+        is_hashed_code = document.type in MAPPED_TYPES and is_hashed(document.path)
+        return collected._replace(
+            code_digest=code_digest(document) if is_hashed_code else "", reloader=reloader_in(document)
+        )
 
     def _file(self, document: Document, context: RunContext) -> ShippedFile:
         gzip_size = document.measured("gzip") if self.gzip else None
@@ -87,7 +101,30 @@ class SnapshotCollector(NamedTuple):
             hosts=tuple(named if visits is None else _with_contacts(named, visits, context)),
             packages=with_assets(listing, context.build.site) if listing.mapped_files else None,
             notes=(*notes, *ignored_note(context.build.files)),
+            loading=_loading(collected, context.build.graph) if self.loading else None,
         )
+
+
+def _loading(collected: list[Collected], graph: LoadGraph) -> Loading:
+    files, lazy = graph.files, lazy_files(graph)
+    groups = list(graph.loads_at_start())
+    at_start = next(([files.entry, *loaded] for pages, loaded in groups if files.entry in pages), [])
+    # A script that no page leads to may be left from another release.
+    running = lazy.union(files.pages, *(loaded for _, loaded in groups)) if groups else files.sizes
+    return Loading(
+        at_start=tuple((path, _transfer_size(graph.site.open(path))) for path in at_start if path in files.sizes),
+        lazy=tuple(sorted(lazy)),
+        reloader=next((each.reloader for each in collected if each.reloader and each.file.path in running), ""),
+        service_workers=tuple(service_workers(graph)),
+        code_digests={
+            each.file.path: each.code_digest for each in collected if each.code_digest not in ("", each.digest)
+        },
+    )
+
+
+def _transfer_size(document: Document) -> int:
+    """Return the size in gzip. Images, fonts and media are compressed already."""
+    return document.measured("gzip" if document.type in (*TEXT_TYPES, "wasm") else "raw")
 
 
 def _merged_rows(uses: Iterable[HostUse]) -> list[HostUse]:

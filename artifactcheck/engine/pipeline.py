@@ -66,11 +66,17 @@ def run_pipeline(
 ) -> Results:
     """Run the context's rules on its build, and leave the load graph in `context.build.graph`."""
     build = context.build
-    rules = {rule_id: rule for rule_id, rule in context.rules.items() if "browser" not in rule.needs}
+    waiting = {rule_id: flag for rule_id, rule in context.rules.items() if (flag := options.flag_missing_for(rule))}
+    rules = {
+        rule_id: rule
+        for rule_id, rule in context.rules.items()
+        if "browser" not in rule.needs and rule_id not in waiting
+    }
     selections = dict(_selections(rules, build.files))
     outcomes = {rule_id: Outcome(dict(selection.files)) for rule_id, selection in selections.items()}
     opened = {rule_id: selections[rule_id].files for rule_id, rule in rules.items() if rule.opens_files()}
-    needs_graph = needs_graph or options.browser or any("graph" in rule.needs for rule in rules.values())
+    needs_graph |= options.browser or bool(collector and collector.loading)
+    needs_graph |= any("graph" in rule.needs for rule in rules.values())
     scanner = Scanner(context, opened, needs_graph, collector)
     nodes: dict[str, Node] = {}
     collected: list[Collected] = []
@@ -88,7 +94,8 @@ def run_pipeline(
             collected.append(scanned.collected)
     build.graph = link_graph(build.site, nodes)
     _conclude(outcomes, selections, context)
-    outcomes = {rule_id: outcomes.get(rule_id) or Outcome({}, summary="needs --browser") for rule_id in context.rules}
+    outcomes |= {rule_id: Outcome({}, summary=f"needs {flag}") for rule_id, flag in waiting.items()}
+    outcomes = {rule_id: outcomes.get(rule_id) or Outcome({}) for rule_id in context.rules}
     crawl = None
     if options.browser:
         from artifactcheck.engine.observing import observe, open_pages

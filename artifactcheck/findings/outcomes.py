@@ -46,7 +46,7 @@ def judged(
         waivers = Waivers([waiver for waiver in policy.waivers if waiver.rule == rule_id], date.today())
         kept, waived = waivers.apply(outcome.findings)
         kept += control_gaps.get(rule_id, ())
-        if options.browser or "browser" not in policy.rules[rule_id].needs:
+        if not options.flag_missing_for(policy.rules[rule_id]):
             outcome.notes += waivers.unused(kept)
         if options.strict:
             kept = [replace(finding, severity="error") for finding in kept]
@@ -74,7 +74,7 @@ def _result(rule_id: str, policy: Policy, outcome: Outcome, status: Status) -> R
         status=status,
         description=rule.description or (rule.__doc__ or "").partition("\n")[0].removesuffix("."),
         help=rule.help,
-        summary=outcome.summary if outcome.facts or "browser" in rule.needs else "no file to check",
+        summary=outcome.summary or ("" if outcome.facts else "no file to check"),
         paths=tuple(outcome.facts),
         fires_on_control=None,
         seconds=outcome.seconds,

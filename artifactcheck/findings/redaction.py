@@ -186,6 +186,8 @@ class Redactor:
             waived=tuple(each._replace(finding=placed(each.finding)) for each in report.waived),
             unchecked=tuple(each._replace(path=each.path and cleaned(each.path)) for each in report.unchecked),
             snapshot=self.throughout(report.snapshot),
+            previous=report.previous and report.previous._replace(name=cleaned(report.previous.name)),
+            fixed=self.throughout(report.fixed),
             base=self.cleaned(report.base),
             mounts=tuple(mounts.values()),
             notes=tuple(map(self.cleaned, notes)),

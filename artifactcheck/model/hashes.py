@@ -74,6 +74,11 @@ def is_hashed(path: str) -> bool:
     return unhashed(path) != path
 
 
+def may_be_hashed(path: str) -> bool:
+    """True also for a name whose hash reads like words."""
+    return is_hashed(path) or unhashed_by_shape(path) != path
+
+
 def hashes_in(path: str, pattern: str) -> list[str]:
     """Return what each `[hash]` in the last name of `pattern` stands for in `path`.
 

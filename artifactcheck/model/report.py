@@ -1,13 +1,15 @@
 """What a check found: findings, each rule's result, and the report."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, NamedTuple
 
+from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.packages import Origin
 from artifactcheck.model.receipt import ReceiptDigests, RunMetadata
-from artifactcheck.model.snapshot import Snapshot
+from artifactcheck.model.snapshot import PastFinding, Previous, Snapshot
 
 Severity = Literal["error", "warning"]
 Status = Literal["pass", "warn", "fail", "skip"]
@@ -68,6 +70,7 @@ class Finding:
     pages: tuple[str, ...] = field(default=(), compare=False)  # the names of all on which a browser saw it
     topic: str = ""  # what must be fixed, such as a remote URL; a person reads one entry for it, whatever the rule
     is_side_effect: bool = False  # another finding on the topic has the better remedy
+    new: bool | None = None  # since the previous release; None if that is not known
 
     @property
     def fingerprint(self) -> str:
@@ -142,10 +145,35 @@ class Report:
     metadata: RunMetadata | None = None
     digests: ReceiptDigests | None = None
     is_archive: bool = False
+    previous: Previous | None = None
+    fixed: tuple[PastFinding, ...] = ()  # since the previous release
 
     @property
     def ok(self) -> bool:
         return all(finding.severity != "error" for finding in self.findings)
+
+
+class NoVerdict(NamedTuple):
+    """A build that could not be checked, in a run of several."""
+
+    dist: str
+    error: ArtifactCheckError
+
+    @property
+    def ok(self) -> bool:
+        return False
+
+
+Checked = Report | NoVerdict
+
+
+def past_findings(findings: Iterable[Finding]) -> tuple[PastFinding, ...]:
+    """Return what the next release is to know of the findings: one row for each cause."""
+    causes = {(each.fingerprint, each.cause): each for each in findings}.values()
+    return tuple(
+        PastFinding(each.rule, each.severity, each.subject, each.message, each.fingerprint, bool(each.observed))
+        for each in causes
+    )
 
 
 def package_subject(finding: Finding) -> str:

@@ -1,4 +1,4 @@
-"""What a build holds, whatever the policy says of it: its files, outside hosts and packages."""
+"""What a build holds, as plain data: its files and how they load, its outside hosts, packages and findings."""
 
 import hashlib
 from collections.abc import Iterator
@@ -38,6 +38,27 @@ class ShippedFile(NamedTuple):
     is_code: bool = False  # HTML, JS, CSS or wasm
 
 
+class Loading(NamedTuple):
+    """How browsers load a build, and so what its visitors have and may still ask for."""
+
+    at_start: tuple[tuple[str, int], ...]  # the entry page and what it loads at start, each with its gzip size
+    lazy: tuple[str, ...]  # the code and data that an open tab may load later
+    reloader: str  # what reloads a tab whose chunk is gone, such as a framework; empty if nothing does
+    service_workers: tuple[str, ...]
+    code_digests: Digests  # of hashed scripts and sheets without a source map's comment, where that is another digest
+
+
+class PastFinding(NamedTuple):
+    """As much of a finding as tells, a release later, whether it is still there."""
+
+    rule: str
+    severity: str
+    subject: str
+    message: str
+    fingerprint: str
+    was_observed: bool  # only a browser saw it
+
+
 class Snapshot(NamedTuple):
     """One build as plain data. A run collects one, and a receipt stores one. What was not collected is empty."""
 
@@ -46,6 +67,8 @@ class Snapshot(NamedTuple):
     hosts: tuple[HostUse, ...] = ()
     packages: PackageList | None = None  # None if no source map was read
     notes: tuple[str, ...] = ()
+    loading: Loading | None = None
+    findings: tuple[PastFinding, ...] | None = None  # one for each cause
 
     @property
     def digest(self) -> str:
@@ -62,3 +85,22 @@ class Snapshot(NamedTuple):
                 yield "added", path
             elif self.digests[path] != earlier.digests[path]:
                 yield "changed", path
+
+    def hosts_not_in(self, other: "Snapshot") -> tuple[HostUse, ...]:
+        """Return the hosts that `other` lacks, by strongest use. A mention that became a string or a load counts."""
+        named = {row.host for row in other.hosts}
+        used = {row.host for row in other.hosts if row.use != "mention"}
+        rows: dict[str, HostUse] = {}
+        for row in self.hosts:
+            if row.host not in (named if row.use == "mention" else used):
+                rows.setdefault(row.host, row)
+        return tuple(rows.values())
+
+
+class Previous(NamedTuple):
+    """The release that `--previous` names."""
+
+    name: str
+    snapshot: Snapshot
+    passed_rules: tuple[str, ...] = ()  # all that a receipt with no list of findings tells of them
+    stale_files: tuple[str, ...] | None = None  # what its service worker goes on serving; None if no browser tried

@@ -1,5 +1,6 @@
 """Which source map belongs to a file."""
 
+import hashlib
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -67,6 +68,11 @@ def code_of(document: Document) -> bytes:
     """Return a document's text, without the comment that links or holds its map."""
     text = document.text
     return text[: max(0, text.rfind(b"sourceMappingURL=") - len(b"//# "))] if _map_url(document) else text
+
+
+def code_digest(document: Document) -> str:
+    """Return the SHA-256 of a script or a sheet, whatever map it links and however it is compressed."""
+    return hashlib.sha256(code_of(document).rstrip()).hexdigest()
 
 
 def inline_map(document: Document) -> tuple[DataUrl, Document] | None:

@@ -32,6 +32,7 @@ _VALID_KEYS: dict[Key, list[str]] = {
 ADDED_BY_FLAG = {
     "browser": {"kind": "boots", "description": "Each page starts in a browser"},
     "live": {"kind": "serving", "description": "The host serves the build"},
+    "previous": {"kind": "upgrade", "description": "Those who have the previous release can move to this one"},
 }
 
 

@@ -8,6 +8,7 @@ from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.policy.loading import ADDED_BY_FLAG
 from artifactcheck.policy.tables import Policy, checked_base
 from artifactcheck.rules import kind_named
+from artifactcheck.rules._base import AnyRule
 from artifactcheck.site.deployment import base_of, checked_live
 from artifactcheck.site.mounts import checked_mount
 
@@ -29,11 +30,17 @@ class Options:
     strict: bool = False
     allow_stale: bool = False
     control: str | None = None
+    previous: str | None = None  # a build or its receipt
     jobs: int | None = 1
     snapshot: bool = False
     for_receipt: bool = False  # hash the build and its sources; it needs `snapshot` too
     reports: Sequence[Path] = ()  # files that this run writes
     progress: Progress | None = None
+
+    def flag_missing_for(self, rule: AnyRule) -> str:
+        """Return the flag without which the rule cannot run, or "" if it can."""
+        given = {"browser": self.browser, "previous": self.previous}
+        return next((f"--{need}" for need in rule.needs if not given.get(need, True)), "")
 
     def applied_to(self, policy: Policy) -> Policy:
         """Return the policy with these options laid over it, or raise if one is not valid."""
@@ -43,6 +50,10 @@ class Options:
             policy = replace(_with_rule_for("browser", policy), browser=with_files_read(policy.browser))
         if live := checked_live(self.live, self.headers):
             policy = replace(_with_rule_for("live", policy), deployment=replace(policy.deployment, live=live))
+        if self.previous is not None:
+            if not self.previous.strip():
+                raise ArtifactCheckError("--previous: the path is empty; is a variable unset?")
+            policy = _with_rule_for("previous", policy)
         if self.screenshots is not None and not self.screenshots.strip():
             raise ArtifactCheckError("--screenshots: the path is empty; is a variable unset?")
         if self.screenshots and not self.browser:

@@ -31,6 +31,11 @@ class Cause(NamedTuple):
     modules: tuple[str, ...] = ()  # if it stands for several modules of a package
     related: tuple[Finding, ...] = ()  # the first finding of each other cause that has its topic
 
+    @property
+    def is_new(self) -> bool:
+        """True if the previous release is known to lack any of it."""
+        return any(finding.new for finding in (self.first, *self.others, *self.related))
+
 
 def causes_of(findings: Iterable[Finding]) -> list[Cause]:
     """Group the findings by cause. Errors come before warnings; otherwise the report's order holds."""
@@ -85,6 +90,8 @@ def _one_package(causes: list[Cause]) -> Cause:
     findings = (finding for cause in causes for finding in (cause.first, *cause.others))
     by_path = {finding.path: finding for finding in findings if finding.path != first.path}
     whole = replace(first, subject=package_subject(first), message=message, origin=None)
+    if any(cause.is_new for cause in causes):
+        whole = replace(whole, new=True)
     return Cause(whole, list(by_path.values()), causes[0].fingerprint, tuple(cause.first.subject for cause in causes))
 
 
@@ -106,24 +113,30 @@ def source_of(origin: Origin) -> str:
     return f"{source} (package {origin.package})" if origin.package else source
 
 
-def verdict_of(report: Report) -> tuple[str, str]:
+def verdict_of(report: Report, names_app: bool = True) -> tuple[str, str]:
     """Return `OK`, `PARTIAL` or `FAILED`, and the counts that back it."""
+    counts = _counts(report, app_of(report) if names_app else "")
     if not report.ok:
-        return "FAILED", _counts(report)
-    return "PARTIAL" if report.partial else "OK", _counts(report)
+        return "FAILED", counts
+    return "PARTIAL" if report.partial else "OK", counts
 
 
-def _counts(report: Report) -> str:
-    severities = [cause.first.severity for cause in entries_of(report.findings)]
+def _counts(report: Report, app: str) -> str:
+    entries = entries_of(report.findings)
+    severities = [cause.first.severity for cause in entries]
     statuses = [rule.status for rule in report.rules]
     ran = counted(len(statuses) - statuses.count("skip"), "rule")
-    where = f" in {app}" if (app := app_of(report)) else ""
+    where = f" in {app}" if app else ""
     if report.ok:
         counts = [f"{ran} passed on {counted(report.files, 'file')}{where}"]
     else:
         counts = [f"{statuses.count('fail')} of {ran} failed{where}", counted(severities.count("error"), "error")]
     if "warning" in severities:
         counts.append(counted(severities.count("warning"), "warning"))
+    if entries and all(finding.new is not None for finding in report.findings):
+        counts.append(f"{sum(cause.is_new for cause in entries) or 'none'} new")
+    if report.fixed:
+        counts.append(f"{len(report.fixed):,} fixed")
     if report.waived:
         counts.append(f"{len(_waived_entries(each.finding for each in report.waived)):,} waived")
     if "skip" in statuses:

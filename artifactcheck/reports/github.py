@@ -1,7 +1,9 @@
 """Annotations for GitHub Actions, as workflow commands."""
 
+from collections.abc import Sequence
+
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.model.report import Report
+from artifactcheck.model.report import Checked, NoVerdict, Report
 from artifactcheck.model.wording import clipped
 from artifactcheck.reports._causes import Cause, causes_of, lines_of, verdict_of
 from artifactcheck.reports._escaping import printable
@@ -30,15 +32,28 @@ def _annotation(report: Report, cause: Cause) -> str:
 
 
 def render(report: Report) -> str:
-    causes = causes_of(report.findings)
-    commands = []
+    return render_all([report])
+
+
+def render_all(builds: Sequence[Checked]) -> str:
+    """Return the annotations. GitHub's limit is for a whole step, so the builds share it."""
+    reports = [build for build in builds if isinstance(build, Report)]
+    commands = [render_error(build.error) for build in builds if isinstance(build, NoVerdict)]
     for severity in ("error", "warning"):
-        chosen = shortlist([cause for cause in causes if cause.first.severity == severity], SHOWN_FOR_EACH_SEVERITY)
-        commands += [_annotation(report, cause) for cause in chosen.shown]
-        if chosen.left_out:
-            commands.append(_command("notice", [chosen.overflow_note], title="artifactcheck"))
-    if report.partial:
-        commands.append(_command("notice", [": ".join(verdict_of(report))], title="artifactcheck"))
+        found = [
+            (each, [one for one in causes_of(each.findings) if one.first.severity == severity]) for each in reports
+        ]
+        found = sorted((each for each in found if each[1]), key=lambda each: len(each[1]))
+        room = SHOWN_FOR_EACH_SEVERITY
+        for done, (report, causes) in enumerate(found):
+            chosen = shortlist(causes, room // (len(found) - done))
+            room -= len(chosen.shown)
+            commands += [_annotation(report, cause) for cause in chosen.shown]
+            if chosen.left_out:
+                where = [f"in: {report.dist}"] * (len(builds) > 1)
+                commands.append(_command("notice", [chosen.overflow_note, *where], title="artifactcheck"))
+    partial = (report for report in reports if report.partial)
+    commands += (_command("notice", [": ".join(verdict_of(report))], title="artifactcheck") for report in partial)
     return "".join(commands)
 
 

@@ -1,7 +1,10 @@
 """A GitLab Code Quality report."""
 
+from collections.abc import Sequence
+
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.model.report import Report
+from artifactcheck.model.report import Checked, NoVerdict, Report
+from artifactcheck.reports._builds import fingerprint_suffix
 from artifactcheck.reports._causes import NO_VERDICT, Cause, causes_of, lines_of
 from artifactcheck.reports._escaping import json_text, printable
 from artifactcheck.reports._locations import Location, lasting_location
@@ -20,16 +23,25 @@ def _item(rule_id: str, severity: str, lines: list[str], location: Location, fin
     }
 
 
-def _item_of(report: Report, cause: Cause) -> dict[str, object]:
-    finding = cause.first
+def _item_of(report: Report, cause: Cause, suffix: str) -> dict[str, object]:
+    finding, fingerprint = cause.first, cause.fingerprint + suffix
     location = lasting_location(report, finding)
-    return _item(finding.rule, _SEVERITIES[finding.severity], lines_of(report, cause), location, cause.fingerprint)
+    return _item(finding.rule, _SEVERITIES[finding.severity], lines_of(report, cause), location, fingerprint)
+
+
+def _items_of(build: Checked, suffix: str) -> list[dict[str, object]]:
+    if isinstance(build, NoVerdict):  # an empty list would read as a clean build
+        return [_item(NO_VERDICT, "blocker", build.error.lines, Location(build.error.pinned_on), NO_VERDICT + suffix)]
+    return [_item_of(build, cause, suffix) for cause in causes_of(build.findings)]
 
 
 def render(report: Report) -> str:
-    return json_text([_item_of(report, cause) for cause in causes_of(report.findings)])
+    return render_all([report])
+
+
+def render_all(builds: Sequence[Checked]) -> str:
+    return json_text([item for build in builds for item in _items_of(build, fingerprint_suffix(build, builds))])
 
 
 def render_error(error: ArtifactCheckError) -> str:
-    """Report the error as an item, since an empty list would read as a clean build."""
-    return json_text([_item(NO_VERDICT, "blocker", error.lines, Location(error.pinned_on), NO_VERDICT)])
+    return render_all([NoVerdict("", error)])

@@ -1,9 +1,10 @@
 """JUnit XML: one test case for each rule. A rule with only warnings passes, and has them as its output."""
 
+from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.model.report import Report, RuleResult
+from artifactcheck.model.report import Checked, NoVerdict, Report, RuleResult
 from artifactcheck.model.wording import clipped
 from artifactcheck.reports._causes import NO_VERDICT, Cause, causes_of, lines_of, verdict_of
 from artifactcheck.reports._escaping import printable
@@ -50,25 +51,42 @@ def _case_of(report: Report, rule: RuleResult) -> Element:
     return case
 
 
-def _document(name: str, cases: list[Element], output: list[str]) -> str:
+def _totals(cases: list[Element]) -> dict[str, str]:
     totals = {"tests": str(len(cases))}
     for total, outcome in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         totals[total] = str(sum(case.find(outcome) is not None for case in cases))
-    root = Element("testsuites", totals, name="artifactcheck")
-    suite = SubElement(root, "testsuite", totals, name=_inert(name))
+    return totals
+
+
+def _suite(build: Checked, is_one_of_several: bool) -> Element:
+    if isinstance(build, NoVerdict):
+        cases, output = [_case(NO_VERDICT, 0)], []
+        _add(cases[0], "error", build.error.lines, message="the build could not be checked")
+    else:
+        cases = [_case_of(build, rule) for rule in build.rules]
+        output = [": ".join(verdict_of(build)), *(f"note: {note}" for note in build.notes)]
+    name = _inert(f"artifactcheck {build.dist}".rstrip())
+    for case in cases if is_one_of_several else ():
+        case.set("classname", name)  # GitLab keeps only one of the cases that share a class and a name
+    suite = Element("testsuite", _totals(cases), name=name)
     suite.extend(cases)
     _add(suite, "system-out", output)
+    return suite
+
+
+def render(report: Report) -> str:
+    return render_all([report])
+
+
+def render_all(builds: Sequence[Checked]) -> str:
+    suites = [_suite(build, len(builds) > 1) for build in builds]
+    cases = [case for suite in suites for case in suite.findall("testcase")]
+    root = Element("testsuites", _totals(cases), name="artifactcheck")
+    root.extend(suites)
     indent(root)
     # Character references keep the file true to its declaration, whatever the encoding of stdout.
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="us-ascii").decode()}\n'
 
 
-def render(report: Report) -> str:
-    output = [": ".join(verdict_of(report)), *(f"note: {note}" for note in report.notes)]
-    return _document(f"artifactcheck {report.dist}", [_case_of(report, rule) for rule in report.rules], output)
-
-
 def render_error(error: ArtifactCheckError) -> str:
-    case = _case(NO_VERDICT, 0)
-    _add(case, "error", error.lines, message="the build could not be checked")
-    return _document("artifactcheck", [case], [])
+    return render_all([NoVerdict("", error)])

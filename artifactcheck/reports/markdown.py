@@ -1,10 +1,17 @@
-"""GitHub-flavoured Markdown, for a step summary or a comment on a pull request."""
+"""GitHub-flavoured Markdown, for a step summary or a comment on a pull request.
+
+It shows the verdict and what a reviewer must act on. The rest is folded.
+"""
+
+from collections.abc import Callable, Sequence
 
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.model.report import Report, RuleResult
-from artifactcheck.model.wording import clipped
+from artifactcheck.model.report import Checked, NoVerdict, Report, RuleResult
+from artifactcheck.model.wording import clipped, counted
+from artifactcheck.reports._builds import verdict_of_build, verdict_of_run
 from artifactcheck.reports._causes import (
     Cause,
+    app_of,
     entries_of,
     measured_by,
     more_places,
@@ -12,17 +19,19 @@ from artifactcheck.reports._causes import (
     place_of,
     related_lines,
     source_of,
-    verdict_of,
     waivers_of,
 )
+from artifactcheck.reports._changes import about_package, changes_of
 from artifactcheck.reports._markdown import code, inline, prose, table
 from artifactcheck.reports._shortlist import shortlist
 
-SIGNATURE = r"## artifactcheck: (?:OK|PARTIAL|FAILED|NO VERDICT)\n"
-MAX_BYTES = 250_000  # GitHub rejects a summary over 1 MiB, and one step may check several builds
+SIGNATURE = r"## artifactcheck: (?:OK|PARTIAL|FAILED|NO VERDICT)(?:\n| for )"
+SHOWS_CHANGES = True
+MAX_BYTES = 65_000  # GitHub rejects a comment of over 65,536 characters
 MAX_ITEMS = 100
 
 _STATUSES = {"pass": "✅ pass", "warn": "⚠️ warn", "fail": "❌ fail", "skip": "⏭️ skip"}
+_MARKS = {"OK": "✅", "PARTIAL": "⚠️", "FAILED": "❌", "NO VERDICT": "❌"}
 
 
 def _prose(text: str) -> str:
@@ -51,7 +60,7 @@ def _rules(rules: tuple[RuleResult, ...], room: int) -> list[str]:
 
 def _cause(cause: Cause) -> list[str]:
     finding = cause.first
-    lines = [f"- **{finding.severity}** {_code(finding.rule)} {_prose(finding.message)}"]
+    lines = [f"- **{'new ' * cause.is_new}{finding.severity}** {_code(finding.rule)} {_prose(finding.message)}"]
     if finding.path:
         lines.append(f"  - at {_code(place_of(finding))} {more_places(len(cause.others))}".rstrip())
     if finding.excerpt:
@@ -65,8 +74,8 @@ def _cause(cause: Cause) -> list[str]:
     return lines + [f"  - also {_code(line)}" for line in related_lines(cause)]
 
 
-def _findings(report: Report, room: int) -> list[str]:
-    chosen = shortlist(entries_of(report.findings), room)
+def _findings(causes: list[Cause], room: int) -> list[str]:
+    chosen = shortlist(causes, room)
     lines = [line for cause in chosen.shown for line in _cause(cause)]
     if chosen.left_out:
         lines += ["", f"{inline(chosen.overflow_note)} The JSON report has them all."]
@@ -84,34 +93,95 @@ def _waived(report: Report, room: int) -> list[str]:
     return [*table(["Rule", "Subject", "Reason", "Until"], rows), *_overflow(len(waivers), room, "waived cause")]
 
 
-def _document(report: Report, room: int) -> str:
-    verdict, counts = verdict_of(report)
-    lines = [
-        f"## artifactcheck: {verdict}",
-        "",
-        f"Checked {_code(report.dist)} against {_code(report.policy)}: {inline(counts)}.",
-        "",
-        *_rules(report.rules, room),
+def _listed(title: str, items: list[str], room: int) -> list[str]:
+    return [f"**{title}**", "", *(f"- {item}" for item in items[:room]), *_overflow(len(items), room, "row")] * bool(
+        items
+    )
+
+
+def _was_there_before(cause: Cause) -> bool:
+    return cause.first.new is False and not cause.is_new
+
+
+def _in_view(report: Report, room: int) -> list[list[str]]:
+    """Return the blocks that are not folded: findings that are not known to be old, and what else is new."""
+    weight, hosts, packages = changes_of(report)
+    return [
+        _findings([cause for cause in entries_of(report.findings) if not _was_there_before(cause)], room),
+        [inline(weight)] * bool(weight),
+        _listed("New hosts", [f"{_code(row.host)}: a {row.use} at {_code(row.first_place)}" for row in hosts], room),
+        _listed("New packages", [f"{_code(each.name)} {_prose(about_package(each))}" for each in packages], room),
     ]
-    sections = {
-        "Findings": _findings(report, room),
-        "Waived": _waived(report, room),
-        "Notes": _bullets(list(report.notes), room, "note"),
-    }
-    for title, body in sections.items():
-        if body:
-            lines += ["", f"### {title}", "", *body]
-    # The blank line ends the last list or table, should another report be appended.
-    return "\n".join(lines) + "\n\n"
+
+
+def _folded(report: Report, room: int) -> list[list[str]]:
+    old = list(filter(_was_there_before, entries_of(report.findings)))
+    fixed = [f"- {_code(each.rule)} {_code(each.subject)}" for each in report.fixed[:room]]
+    sections = [
+        ("Findings from before", len(old), "earlier finding", _findings(old, room)),
+        ("Fixed", len(report.fixed), "fixed finding", fixed + _overflow(len(report.fixed), room, "finding")),
+        ("Waived", len(waivers_of(report)), "waived finding", _waived(report, room)),
+        ("Notes", len(report.notes), "note", _bullets(list(report.notes), room, "note")),
+        ("Rules", len(report.rules), "rule", _rules(report.rules, room)),
+    ]
+    summary = ", ".join(counted(count, noun) for _, count, noun, _ in sections if count)
+    blocks = [[f"**{title}**", "", *body] for title, count, _, body in sections if count]
+    return [[f"<details><summary>{summary}</summary>"], *blocks, ["</details>"]]
+
+
+def _checked(report: Report) -> str:
+    since = f" and {_code(report.previous.name)}" if report.previous else ""
+    return f"Checked {_code(report.dist)} against {_code(report.policy)}{since}: {_prose(verdict_of_build(report)[1])}."
+
+
+def _one(report: Report, room: int) -> list[list[str]]:
+    app = f" for {_code(app_of(report))}" if app_of(report) else ""
+    heading = f"## artifactcheck: {verdict_of_build(report)[0]}{app}"
+    return [[heading], [_checked(report)], *_in_view(report, room), *_folded(report, room)]
+
+
+def _several(builds: Sequence[Checked], room: int) -> list[list[str]]:
+    """Return a row for each build, and a section for each that has more to say. Clean ones are folded together."""
+    verdicts = list(map(verdict_of_build, builds))
+    rows = [
+        [f"{_MARKS[word]} {word}", _code(build.dist), _prose(counts)]
+        for build, (word, counts) in zip(builds, verdicts, strict=True)
+    ]
+    blocks = [
+        [f"## artifactcheck: {verdict_of_run(builds)[0]} for {counted(len(builds), 'build')}"],
+        table(["Verdict", "Build", "Checked"], rows),
+    ]
+    clean: list[list[str]] = []
+    for build in builds if room else ():
+        heading = [f"### {_code(build.dist)}"]
+        if isinstance(build, NoVerdict):
+            blocks += [heading, _bullets(build.error.lines, room, "line")]
+        elif build.findings:
+            blocks += [heading, *_in_view(build, room), *_folded(build, room)]
+        else:
+            clean += [heading, *_folded(build, room)]
+    return blocks + ([["<details><summary>Builds with no findings</summary>"], *clean, ["</details>"]] if clean else [])
+
+
+def _fitted(blocks_for: Callable[[int], list[list[str]]]) -> str:
+    """Return the document with the longest lists that fit."""
+    room = MAX_ITEMS
+    while True:
+        # The last blank line ends a list or a table, should another report be appended.
+        document = "".join("\n".join(block) + "\n\n" for block in blocks_for(room) if block)
+        if len(document.encode()) <= MAX_BYTES or not room:
+            return document
+        room //= 2
 
 
 def render(report: Report) -> str:
-    room = MAX_ITEMS
-    while len((document := _document(report, room)).encode()) > MAX_BYTES:
-        room //= 2
-    return document
+    return _fitted(lambda room: _one(report, room))
+
+
+def render_all(builds: Sequence[Checked]) -> str:
+    return _fitted(lambda room: _several(builds, room))
 
 
 def render_error(error: ArtifactCheckError) -> str:
-    lines = ["## artifactcheck: NO VERDICT", "", "The build could not be checked.", ""]
-    return "\n".join(lines + _bullets(error.lines, MAX_ITEMS // 2, "line")) + "\n\n"
+    opening = [["## artifactcheck: NO VERDICT"], ["The build could not be checked."]]
+    return _fitted(lambda room: [*opening, _bullets(error.lines, room, "line")])

@@ -1,12 +1,14 @@
 """SARIF 2.1.0, within what GitHub code scanning accepts. It ignores suppressions, so waived findings are left out."""
 
+from collections.abc import Sequence
 from pathlib import PureWindowsPath
 from urllib.parse import quote
 
 from artifactcheck.model import VERSION
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.model.report import Report
+from artifactcheck.model.report import Checked, NoVerdict, Report
 from artifactcheck.model.wording import clipped
+from artifactcheck.reports._builds import fingerprint_suffix
 from artifactcheck.reports._causes import NO_VERDICT, Cause, causes_of, lines_of, verdict_of
 from artifactcheck.reports._escaping import json_text, printable
 from artifactcheck.reports._locations import Location, built_location, lasting_location
@@ -67,41 +69,53 @@ def _result(rule_id: str, level: str, lines: list[str], location: Location, fing
     }
 
 
-def _result_of(report: Report, cause: Cause) -> Json:
+def _result_of(report: Report, cause: Cause, suffix: str) -> Json:
     finding = cause.first
     related = []
     for number, each in enumerate([finding, *cause.others][:MAX_RELATED], 1):
         if built := built_location(report, each):
             related.append(_location(built) | {"id": number, "message": _message("in the build")})
     location = lasting_location(report, finding)
-    result = _result(finding.rule, finding.severity, lines_of(report, cause), location, cause.fingerprint)
+    result = _result(finding.rule, finding.severity, lines_of(report, cause), location, cause.fingerprint + suffix)
     return result | {"relatedLocations": related}
 
 
-def _log(rules: list[Json], results: list[Json], notes: list[str], *, has_verdict: bool) -> str:
-    level = "note" if has_verdict else "error"
-    notifications = [{"level": level, "message": _message(note)} for note in notes if note]
+def render(report: Report) -> str:
+    return render_all([report])
+
+
+def render_all(builds: Sequence[Checked]) -> str:
+    """Return one run for all builds: code scanning refuses several runs of one tool in one upload."""
+    rules: dict[str, Json] = {}
+    results: list[Json] = []
+    notes: list[tuple[str, str]] = []
+    for build in builds:
+        suffix, prefix = fingerprint_suffix(build, builds), f"{build.dist}: " * (len(builds) > 1)
+        if isinstance(build, NoVerdict):  # it is a result too, since many readers only count results
+            advice, lines = "Fix what the message names, then check again.", build.error.lines
+            rules[NO_VERDICT] = _rule(NO_VERDICT, "The build could not be checked", advice)
+            results.append(_result(NO_VERDICT, "error", lines, Location(build.error.pinned_on), NO_VERDICT + suffix))
+            notes += (("error", prefix + line) for line in lines if line)
+            continue
+        for rule in build.rules:
+            advice = rule.help or f"Run `artifactcheck explain {rule.kind}`."
+            rules.setdefault(rule.id, _rule(rule.id, rule.description or rule.id, advice))
+        causes = shortlist(causes_of(build.findings), MAX_RESULTS // len(builds))
+        results += (_result_of(build, cause, suffix) for cause in causes.shown)
+        lines = [": ".join(verdict_of(build)), causes.overflow_note, *build.notes]
+        notes += (("note", prefix + line) for line in lines if line)
+    invocation = {
+        "executionSuccessful": not any(isinstance(build, NoVerdict) for build in builds),
+        "toolExecutionNotifications": [{"level": level, "message": _message(note)} for level, note in notes],
+    }
     run = {
-        "tool": {"driver": {"name": "artifactcheck", "version": VERSION, "rules": rules}},
-        "invocations": [{"executionSuccessful": has_verdict, "toolExecutionNotifications": notifications}],
+        "tool": {"driver": {"name": "artifactcheck", "version": VERSION, "rules": list(rules.values())}},
+        "invocations": [invocation],
         "columnKind": "unicodeCodePoints",
         "results": results,
     }
     return json_text({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
-def render(report: Report) -> str:
-    rules = [
-        _rule(rule.id, rule.description or rule.id, rule.help or f"Run `artifactcheck explain {rule.kind}`.")
-        for rule in report.rules
-    ]
-    causes = shortlist(causes_of(report.findings), MAX_RESULTS)
-    notes = [": ".join(verdict_of(report)), causes.overflow_note, *report.notes]
-    return _log(rules, [_result_of(report, cause) for cause in causes.shown], notes, has_verdict=True)
-
-
 def render_error(error: ArtifactCheckError) -> str:
-    """Report the error as a result too, since many readers only count results."""
-    rule = _rule(NO_VERDICT, "The build could not be checked", "Fix what the message names, then check again.")
-    result = _result(NO_VERDICT, "error", error.lines, Location(error.pinned_on), NO_VERDICT)
-    return _log([rule], [result], error.lines, has_verdict=False)
+    return render_all([NoVerdict("", error)])

@@ -1,13 +1,14 @@
 """The report for a terminal: a line for each rule, a compiler-style finding for each cause, one verdict line."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from artifactcheck.findings.redaction import Redactor
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.model.report import Excerpt, Report, UncheckedPlace
+from artifactcheck.model.report import Checked, Excerpt, NoVerdict, Report, UncheckedPlace
 from artifactcheck.model.wording import counted
+from artifactcheck.reports._builds import verdict_of_build, verdict_of_run
 from artifactcheck.reports._causes import (
     Cause,
     entries_of,
@@ -28,6 +29,27 @@ _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "skip": "dim", "er
 def render(report: Report, colour: bool = False, verbosity: int = 0) -> str:
     """Return the report as text. `verbosity` is -1 for `-q`, 1 for `-v` and 2 for `-vv`."""
     paint = Painter(colour)
+    return _build(report, _verdict_line(*verdict_of(report), paint), paint, verbosity)
+
+
+def render_all(builds: Sequence[Checked], colour: bool = False, verbosity: int = 0) -> str:
+    """Return each build's report. Only the last line starts with `artifactcheck:` and a verdict: the run's."""
+    paint, parts = Painter(colour), []
+    for build in builds:
+        if isinstance(build, NoVerdict):
+            parts.append(render_error(build.error) + _verdict_line("NO VERDICT", "", paint, build.dist) + "\n")
+        else:
+            parts.append(_build(build, _verdict_line(*verdict_of_build(build), paint, build.dist), paint, verbosity))
+    return "\n".join([*parts, _verdict_line(*verdict_of_run(builds), paint) + "\n"])
+
+
+def _verdict_line(word: str, counts: str, paint: Painter, dist: str = "") -> str:
+    colour = {"OK": "green", "PARTIAL": "yellow"}.get(word, "red")
+    heading = safe_line(f"{dist}: {word}") if dist else f"artifactcheck: {word}"
+    return paint(heading, colour) + (safe_line(f": {counts}") if counts else "")
+
+
+def _build(report: Report, verdict: str, paint: Painter, verbosity: int) -> str:
     blocks = [list(_rules(report, paint, verbosity))] if verbosity >= 0 else []
     causes = entries_of(report.findings)
     chosen = Shortlist(causes, []) if verbosity > 0 else shortlist_by_rule(causes)
@@ -35,12 +57,11 @@ def render(report: Report, colour: bool = False, verbosity: int = 0) -> str:
     blocks += [list(_finding(cause, report.dist, paint, verbosity > 0)) for cause in chosen.shown]
     blocks.append([safe_line(f"… and {count:,} more from {rule}; -v shows all") for rule, count in left_out.items()])
     if verbosity > 0:
+        blocks.append([safe_line(f"fixed[{each.rule}]: {each.subject}") for each in report.fixed])
         blocks.append([safe_line(f"waived[{rule}]: {subject}: {why}") for rule, subject, why, _ in waivers_of(report)])
         blocks.append([_unchecked(place, report.dist) for place in report.unchecked])
     notes = [paint(safe_line(f"note: {note}"), "dim") for note in report.notes if verbosity >= 0]
-    word, counts = verdict_of(report)
-    verdict = paint(f"artifactcheck: {word}", {"OK": "green", "FAILED": "red"}.get(word, "yellow"))
-    blocks.append([*notes, verdict + safe_line(f": {counts}")])
+    blocks.append([*notes, verdict])
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
@@ -72,7 +93,7 @@ def _unchecked(place: UncheckedPlace, dist: str) -> str:
 
 def _finding(cause: Cause, dist: str, paint: Painter, verbose: bool) -> Iterator[str]:
     finding, colour = cause.first, _COLOURS[cause.first.severity]
-    heading = safe_line(f"{finding.severity}[{finding.rule}]: {finding.message}")
+    heading = safe_line(f"{finding.severity}[{finding.rule}]: {finding.message}" + " (new)" * cause.is_new)
     yield paint(heading[: len(finding.severity)], colour) + paint(heading[len(finding.severity) :], "bold")
     if finding.path:
         more = f"  (and {counted(len(cause.others), 'more place')})" if cause.others else ""

@@ -18,13 +18,14 @@ from artifactcheck.model.links import Span
 from artifactcheck.model.observations import Observation, Visit
 from artifactcheck.model.packages import Origin
 from artifactcheck.model.report import Finding
+from artifactcheck.model.snapshot import Previous
 from artifactcheck.packages.map_files import SourceMaps
 from artifactcheck.rules._options import Globs, Table, files_option
 from artifactcheck.site.build_site import BuildSite
 
 Fact = TypeVar("Fact")
 # What a kind may need besides the files. The graph is made on demand; the user must ask for the others with a flag.
-Need = Literal["graph", "browser"]
+Need = Literal["graph", "browser", "previous"]
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Build:
     site: BuildSite
     maps: SourceMaps
     routes: Sequence[str] = ()  # the paths of `browser.pages`
+    previous: Previous | None = None
     graph: LoadGraph = field(init=False)  # for `conclude`; it may have no edges unless the rule needs the graph
 
     @property

@@ -60,6 +60,8 @@ def test_the_json_report_has_the_published_fields(project):
         "unchecked": [],
         "pages": [],
         "waived": [],
+        "previous": None,
+        "fixed": [],
         "rules": [{"id": "R", "kind": "hosts", "status": "fail", "files": 3, "fires_on_control": None, "summary": ""}],
         "findings": [
             {
@@ -72,6 +74,7 @@ def test_the_json_report_has_the_published_fields(project):
                 "line": 1,
                 "column": 68,
                 "fingerprint": "d4c2735e124d3ab55c430825c7c21d5d",
+                "new": None,
                 "origin": {"source": "node_modules/maps/index.js", "line": 1, "package": "maps"},
             }
         ],
@@ -104,7 +107,6 @@ def test_text_from_a_build_cannot_act_in_a_log(project):
     ("arguments", "expected"),
     [
         ([], "name the folder to check"),
-        (["dist", "other"], "name one folder to check"),
         (["dist", "--stirct"], "did you mean `--strict`?"),
         (["--stirct", "dist"], "did you mean `--strict`?"),
         (["dist", "--select", "mock"], "did you mean `mocks`?"),

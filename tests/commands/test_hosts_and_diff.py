@@ -29,13 +29,14 @@ def test_hosts_lists_each_host_with_its_use_and_first_place(project):
 
 
 def test_diff_pairs_files_across_hashes_and_sums_those_with_no_name(project):
-    old = {"app-C3IQ0GJt.js": "a", "cd6VT_tO.js": "bb", "gone.css": "", "same.js": "f('C3IQ0GJt')"}
+    old = {"app-C3IQ0GJt.js": "a", "cd6VT_tO.js": "bb", "gone.css": "", "same.js": "a", "config.js": "pay=1"}
     new = {
         "app-D7_jwk7T.js": "aaaa",
         "Bq2x_ZkP.js": "b",
         "4.0a1b2c3d.js": "cc",
         "new.css": "",
-        "same.js": "f('aaaaaaaa')",
+        "same.js": "a",
+        "config.js": "pay=0",
     }
     project.build(old, folder="old")
     project.build(new, folder="new")
@@ -43,7 +44,7 @@ def test_diff_pairs_files_across_hashes_and_sums_those_with_no_name(project):
     assert {key: names(changes) for key, changes in files.items()} == {
         "added": ["new.css"],
         "removed": ["gone.css"],
-        "changed": ["app-[hash].js"],
+        "changed": ["app-[hash].js", "config.js"],
         "unpaired": ["*.js"],
     }
     sizes = [(each[side]["files"], each[side]["raw"]) for each in files["unpaired"] for side in ("old", "new")]

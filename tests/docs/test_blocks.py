@@ -19,6 +19,8 @@ TESTED_BY = {
     ("README.md#working-on-it", "sh"): "docs/test_blocks.py::test_ci_runs_the_readmes_make_commands",
     ("docs/ci.md#github-actions", "yaml"): "test_action.py::test_the_manuals_step_writes_its_reports",
     ("docs/ci.md#gitlab-ci", "yaml"): "docs/test_installing.py::test_the_gitlab_job_writes_its_reports",
+    ("docs/ci.md#a-comment-on-github", "yaml"): "docs/test_comment_recipes.py::test_github_keeps_one_comment",
+    ("docs/ci.md#a-comment-on-gitlab", "yaml"): "docs/test_comment_recipes.py::test_gitlab_keeps_one_comment",
     ("docs/host.md#asked", "sh"): "docs/test_blocks.py::test_the_live_check_sends_its_token",
     ("docs/install.md#the-npm-package", "sh"): "docs/test_installing.py::test_the_npm_packages_commands",
     ("docs/install.md#the-standalone-package", "sh"): "docs/test_installing.py::test_the_standalone_package",

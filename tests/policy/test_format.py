@@ -60,6 +60,10 @@ EXAMPLE_BUILDS = {
     "syntax": ({"a.js": "a?.b"}, {"a.js": "class A{static{}}"}),
     "text": ({"a.js": "'staging'"}, {"a.js": "'staging-2'"}),
     "unused": ({}, {"a-C3IQ0GJt.js": "1"}),
+    "upgrade": (
+        {"../old/index.html": "<script src=a-C3IQ0GJt.js></script>", "../old/a-C3IQ0GJt.js": "1", "a-C3IQ0GJt.js": "1"},
+        {"index.html": "<script src=a-C3IQ0GJt.js></script>", "a-C3IQ0GJt.js": "2"},
+    ),
 }
 IN_A_BROWSER = ("boots", "storage")
 SCHEMA = Draft202012Validator(json.loads(json_schema()))
@@ -128,5 +132,6 @@ def test_the_example_in_a_manual_passes_and_fails(project, kind):
     assert kind in EXAMPLE_BUILDS, "add a build that passes the example, and one that fails it, to EXAMPLE_BUILDS"
     healthy, fault = EXAMPLE_BUILDS[kind]
     for files, status in ((healthy, "pass"), (fault, "fail")):
-        rule = project.check(files, example, browser=kind in IN_A_BROWSER).rules[0]
+        previous = "old" if kind == "upgrade" else None
+        rule = project.check(files, example, browser=kind in IN_A_BROWSER, previous=previous).rules[0]
         assert (rule.kind, rule.status) == (kind, status)

@@ -67,15 +67,21 @@ def show(browser, tmp_path):
 def test_the_page_has_all_that_a_release_checklist_needs():
     page = parsed(html.render(REPORT))
     assert texts(page, "h1") == ["FAILED"]
-    assert texts(page, "#digest") == [REPORT.snapshot.digest]
-    assert texts(page, "#rules .badge") == ["fail", "fail", "warn", "pass"]
+    assert texts(page, ".digest") == [REPORT.snapshot.digest]
+    assert texts(page, ".rules .badge") == ["fail", "fail", "warn", "pass"]
     assert texts(page, "article pre") == ["".join(CDN.excerpt)]
     assert texts(page, "article mark") == ["unpkg.com"]
     assert texts(page.article, "dd code")[:3] == ["assets/index-C3IQ0GJt.js:812:40", "index.html:3:7", "src/main.js:13"]
-    assert texts(page, "#waived td") == ["BA1", "cdn.jsdelivr.net/monaco", "an unused default", "until 2031-06-30"]
-    assert texts(page, "#notes li") == ["freshness was not checked"]
-    assert texts(page, "#outside-hosts b") == ["unpkg.com", "example.org"]
+    assert texts(page, ".waived td") == ["BA1", "cdn.jsdelivr.net/monaco", "an unused default", "until 2031-06-30"]
+    assert texts(page, ".notes li") == ["freshness was not checked"]
+    assert texts(page, ".outside-hosts b") == ["unpkg.com", "example.org"]
     assert texts(page, ".legend b") == [".js", ".woff2", ".css", "other"]
+
+
+def test_findings_come_first_and_passes_are_folded():
+    page = parsed(html.render(REPORT))
+    assert texts(page, "h2")[:2] == ["Findings", "Rules"]
+    assert texts(page, "details:not([open]) .badge") == ["pass"]
 
 
 def test_only_a_whole_pass_says_ok():
@@ -147,8 +153,9 @@ def test_tiles_have_the_areas_of_their_files_and_do_not_overlap(show):
 
 @pytest.mark.needs("chromium")
 @pytest.mark.parametrize("width", [320, 700, 1280])
-def test_long_names_never_widen_the_page(show, width):
-    page = show(html.render(report_saying("W" * 400)))
+@pytest.mark.parametrize("render", [html.render, lambda report: html.render_all([report, report])], ids=["one", "two"])
+def test_long_names_never_widen_the_page(show, render, width):
+    page = show(render(report_saying("W" * 400)).replace("<details", "<details open"))
     page.set_viewport_size({"width": width, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 

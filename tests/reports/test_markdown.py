@@ -18,6 +18,7 @@ from sample_reports import (
 )
 
 from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.model.report import NoVerdict
 from artifactcheck.reports import markdown
 from artifactcheck.reports._markdown import code, inline, prose, table
 
@@ -57,8 +58,9 @@ def test_prose_shows_what_it_quotes_as_code():
 
 def test_the_summary_has_the_verdict_rules_causes_waivers_and_notes():
     page = rendered(markdown.render(dirty_report()))
-    rules, waived = page.select("table")
-    assert texts(page, "h2, h3") == ["artifactcheck: FAILED", "Findings", "Waived", "Notes"]
+    waived, rules = page.select("details table")
+    assert texts(page, "h2") == ["artifactcheck: FAILED for web/dist"]
+    assert texts(page, "details p > strong") == ["Waived", "Notes", "Rules"]
     assert texts(rules, "td code") == ["BA1", "BA2", "source-maps", "references"]
     assert texts(page, "li li")[:4] == [
         "at assets/index-C3IQ0GJt.js:812:40 and 1 more place",
@@ -72,8 +74,8 @@ def test_the_summary_has_the_verdict_rules_causes_waivers_and_notes():
 @pytest.mark.parametrize(
     ("output", "verdict"),
     [
-        (markdown.render(report_of()), "OK"),
-        (markdown.render(report_of(partial=True)), "PARTIAL"),
+        (markdown.render(report_of()), "OK for web/dist"),
+        (markdown.render(report_of(partial=True)), "PARTIAL for web/dist"),
         (markdown.render_error(MISSING_BUILD), "NO VERDICT"),
     ],
     ids=["whole", "partial", "error"],
@@ -88,20 +90,21 @@ def test_a_long_list_names_every_rule_and_says_what_it_left_out():
     assert "Not shown: 19,901 more errors (BA1: 19,901)." in rendered(output).get_text()
 
 
-def test_the_longest_texts_still_fit_a_step_summary():
+def test_the_longest_texts_still_fit_a_comment():
     long = "\u202e" * 5000
     findings = [replace(CDN, rule=f"r{n}", message=long, help=long, path=long) for n in range(300)]
     rules = tuple(rule(finding.rule, "fail", description=long, summary=long) for finding in findings)
     output = markdown.render(report_of(*findings, rules=rules, notes=(long,) * 300))
-    assert len(output.encode()) <= 250_000
+    assert len(output.encode()) <= 65_536
     assert all(f" more {noun}" in output for noun in ("rules", "errors", "notes"))
-    assert len(markdown.render_error(ArtifactCheckError(*[long] * 300)).encode()) <= 250_000
+    assert len(markdown.render_error(ArtifactCheckError(*[long] * 300)).encode()) <= 65_536
 
 
 @pytest.mark.parametrize("text", HOSTILE, ids=ascii)
 def test_text_from_a_build_adds_no_element(text):
     for render in (
         lambda text: markdown.render(report_saying(text)),
+        lambda text: markdown.render_all([report_saying(text), NoVerdict(text, ArtifactCheckError(text))]),
         lambda text: markdown.render_error(ArtifactCheckError(text)),
     ):
         assert structure(render(text)) == structure(render("plain"))

@@ -10,8 +10,6 @@ from artifactcheck.model.packages import PackageList, ShippedPackage
 from artifactcheck.model.sizes import GrowthLimit
 from artifactcheck.model.snapshot import HostUse, ShippedFile, Snapshot
 
-_GZIP_NOISE = 32  # a new hash in a file's text moves its gzip size by a few bytes
-
 _Groups = dict[str, list[ShippedFile]]
 
 
@@ -123,21 +121,8 @@ def _changes(old: _Groups, new: _Groups) -> list[SizeChange]:
     return sorted(changes, key=lambda change: (-abs(change.new.raw - change.old.raw), change.name))
 
 
-def _is_resized(change: SizeChange) -> bool:
-    _, old, new = change
-    return (old.files, old.raw) != (new.files, new.raw) or abs(old.gzip - new.gzip) > _GZIP_NOISE
-
-
-def _hosts_only_in(snapshot: Snapshot, other: Snapshot) -> tuple[HostUse, ...]:
-    """Return the hosts that only `snapshot` has, by strongest use. A mention that became a string or load counts."""
-    named = {row.host for row in other.hosts}
-    used = {row.host for row in other.hosts if row.use != "mention"}
-    rows: dict[str, HostUse] = {}
-    for row in snapshot.hosts:
-        known = named if row.use == "mention" else used
-        if row.host not in known:
-            rows.setdefault(row.host, row)
-    return tuple(rows.values())
+def _contents(files: list[ShippedFile], snapshot: Snapshot) -> list[str]:
+    return sorted(snapshot.digests.get(file.path, file.path) for file in files)
 
 
 def _package_changes(old: PackageList | None, new: PackageList | None) -> tuple[PackageChange, ...]:
@@ -172,14 +157,16 @@ def compare(old_name: str, old: Snapshot, new_name: str, new: Snapshot, limit: G
     gone = _take_surplus(old_named, new_named) | _take_surplus(old_nameless, new_nameless)
     arrived = _take_surplus(new_named, old_named)
     changes = _changes(old_named | gone, new_named | arrived)
+    paired = old_named.keys() & new_named.keys()
+    rewritten = {name for name in paired if _contents(old_named[name], old) != _contents(new_named[name], new)}
     return Diff(
         old=old_name,
         new=new_name,
-        hosts_added=_hosts_only_in(new, old),
-        hosts_removed=_hosts_only_in(old, new),
+        hosts_added=new.hosts_not_in(old),
+        hosts_removed=old.hosts_not_in(new),
         added=tuple(each for each in changes if not each.old.files),
         removed=tuple(each for each in changes if not each.new.files),
-        changed=tuple(each for each in changes if each.old.files and each.new.files and _is_resized(each)),
+        changed=tuple(each for each in changes if each.name in rewritten),
         unpaired=tuple(_changes(old_nameless, new_nameless)),
         total=SizeChange("total", _weight(old.files), _weight(new.files)),
         code=SizeChange("code", _weight_of_code(old), _weight_of_code(new)),

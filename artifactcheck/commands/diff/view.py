@@ -6,7 +6,7 @@ from artifactcheck.commands.diff.comparison import Diff, PackageChange, SizeChan
 from artifactcheck.commands.hosts import HEADER, host_cells, host_fields
 from artifactcheck.commands.packages.listing import package_fields
 from artifactcheck.model.packages import ShippedPackage
-from artifactcheck.model.wording import counted, human_size
+from artifactcheck.model.wording import counted, human_size, signed_size
 from artifactcheck.reports._escaping import columns, json_text, safe_line
 from artifactcheck.reports._markdown import inline, table
 from artifactcheck.reports.json import VERSION
@@ -16,14 +16,10 @@ _PACKAGE_HEADER = ["package", "raw", "change", "remark"]
 _MARKDOWN_ROWS = 100  # for each table, so that the whole fits a pull request's comment
 
 
-def _signed(change: int) -> str:
-    return f"{'+' if change > 0 else ''}{human_size(change)}"
-
-
 def _size_cells(change: SizeChange) -> list[str]:
     name, old, new = change
     counts = f" ({old.files} → {new.files} files)" if max(old.files, new.files) > 1 else ""
-    raw, gzip = _signed(new.raw - old.raw), _signed(new.gzip - old.gzip)
+    raw, gzip = signed_size(new.raw - old.raw), signed_size(new.gzip - old.gzip)
     return [name + counts, human_size(new.raw), raw, human_size(new.gzip), gzip]
 
 
@@ -34,9 +30,9 @@ def _added(package: ShippedPackage) -> str:
 def _package_cells(change: PackageChange) -> list[str]:
     name, old, new = change
     if not new:
-        return [name, human_size(0), _signed(change.growth), "removed"]
+        return [name, human_size(0), signed_size(change.growth), "removed"]
     if not old:
-        return [name, human_size(new.bytes), _signed(change.growth), _added(new)]
+        return [name, human_size(new.bytes), signed_size(change.growth), _added(new)]
     details = []
     if old.copies != new.copies:
         details.append(f"{old.copies} → {counted(new.copies, 'copy', 'copies')}")
@@ -44,18 +40,19 @@ def _package_cells(change: PackageChange) -> list[str]:
         details.append(" → ".join(", ".join(each.versions) or "?" for each in (old, new)))
     if old.license and new.license and old.license != new.license:
         details.append(f"{old.license} → {new.license}")
-    return [name, human_size(new.bytes), _signed(change.growth), "; ".join(details)]
+    return [name, human_size(new.bytes), signed_size(change.growth), "; ".join(details)]
 
 
 def _closing_lines(diff: Diff) -> Iterator[str]:
     yield from (f"note: {note}" for note in diff.notes)
     if diff.packages and (most := max(diff.packages, key=lambda change: change.growth)).growth > 0:
-        yield f"{most.name} grew the most: {_signed(most.growth)} raw."
+        yield f"{most.name} grew the most: {signed_size(most.growth)} raw."
     if diff.growth_limit:
         old, new = diff.code.old.gzip, diff.code.new.gzip
         share = f" ({(new - old) / old:+.1%})" if old else ""
         verdict = "over" if diff.has_grown_too_much else "within"
-        yield f"HTML, JS, CSS and wasm: {_signed(new - old)} gzip{share}, {verdict} the limit of {diff.growth_limit}."
+        growth = f"{signed_size(new - old)} gzip{share}"
+        yield f"HTML, JS, CSS and wasm: {growth}, {verdict} the limit of {diff.growth_limit}."
 
 
 def _sections(diff: Diff) -> Iterator[tuple[str, list[str], list[list[str]]]]:
@@ -67,7 +64,7 @@ def _sections(diff: Diff) -> Iterator[tuple[str, list[str], list[list[str]]]]:
     for title, changes in (
         ("Files added", diff.added),
         ("Files removed", diff.removed),
-        ("Files that changed size", diff.changed),
+        ("Files that changed", diff.changed),
         ("Files named by a hash alone, summed by type", diff.unpaired),
     ):
         if changes:
@@ -78,7 +75,7 @@ def _summary(diff: Diff) -> str:
     _, raw, raw_change, gzip, gzip_change = _size_cells(diff.total)
     return (
         f"{diff.old} → {diff.new}: {counted(len(diff.hosts_added), 'new host')}, "
-        f"{counted(len(diff.added), 'file')} added, {len(diff.removed)} removed; "
+        f"{counted(len(diff.added), 'file')} added, {len(diff.removed)} removed, {len(diff.changed)} changed; "
         f"{raw} raw ({raw_change}), {gzip} gzip ({gzip_change})"
     )
 

@@ -3,13 +3,15 @@
 import base64
 import hashlib
 import shlex
+from collections.abc import Sequence
 from importlib.resources import files
 
 from artifactcheck.model import VERSION
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.model.report import Page, Report
+from artifactcheck.model.report import Checked, NoVerdict, Page, Report, RuleResult
 from artifactcheck.model.snapshot import HostUse, Snapshot
 from artifactcheck.model.wording import clipped, counted
+from artifactcheck.reports._builds import verdict_of_build, verdict_of_run
 from artifactcheck.reports._causes import (
     Cause,
     entries_of,
@@ -23,6 +25,7 @@ from artifactcheck.reports._causes import (
     verdict_of,
     waivers_of,
 )
+from artifactcheck.reports._changes import about_package, changes_of
 from artifactcheck.reports._shortlist import shortlist
 from artifactcheck.reports.html.markup import MAX_TEXT, Markup, joined, table, tag
 from artifactcheck.reports.html.what_ships import WhatShips
@@ -31,6 +34,9 @@ SIGNATURE = r"(?s)<!doctype html>.*\(artifactcheck\)</title>"
 NEEDS_SNAPSHOT = True
 MAX_ITEMS = 200
 OTHER_PLACES = 3
+
+_TONES = {"OK": "pass", "PARTIAL": "warn", "FAILED": "fail", "NO VERDICT": "fail"}
+_WORST_FIRST = ("fail", "warn", "skip")
 
 
 def _prose(sentence: str) -> Markup:
@@ -47,7 +53,7 @@ def _overflow(total: int, noun: str) -> str:
 
 
 def _section(title: str, *body: str) -> Markup:
-    return tag("section", tag("h2", title), *body, id=title.lower().replace(" ", "-"))
+    return tag(f"section.{title.lower().replace(' ', '-')}", tag("h2", title), *body)
 
 
 def _definitions(terms: dict[str, str]) -> Markup:
@@ -55,26 +61,33 @@ def _definitions(terms: dict[str, str]) -> Markup:
 
 
 def _header(verdict: str, sentence: str, *body: str) -> Markup:
-    tone = {"OK": "pass", "PARTIAL": "warn"}.get(verdict, "fail")
-    return tag(f"header.{tone}", tag("p.brand", "artifactcheck"), tag("h1", verdict), tag("p.counts", sentence), *body)
+    brand = tag("p.brand", "artifactcheck")
+    return tag(f"header.{_TONES[verdict]}", brand, tag("h1", verdict), tag("p.counts", sentence), *body)
 
 
 def _identity(report: Report) -> Markup:
     terms: dict[str, str] = {
         "Build": tag("code", report.dist),
         "Policy": tag("code", report.policy),
+        "Previous": tag("code", report.previous.name) if report.previous else "",
         "Base path": tag("code", report.base) if report.base != "/" else "",
-        "SHA-256": tag("code", report.snapshot.digest, id="digest") if report.snapshot else "",
+        "SHA-256": tag("code.digest", report.snapshot.digest) if report.snapshot else "",
     }
     return _definitions(terms | _metadata_terms(report))
 
 
-def _rules(report: Report) -> Markup:
+def _rule_table(rules: list[RuleResult]) -> str:
     rows: list[list[str]] = [
-        [_badge(rule.status), tag("b", rule.id), _prose(rule.description), _prose(measured_by(rule))]
-        for rule in report.rules
+        [_badge(rule.status), tag("b", rule.id), _prose(rule.description), _prose(measured_by(rule))] for rule in rules
     ]
-    return _section("Rules", table("rules", ["Status", "Rule", "Holds when", "Checked"], rows))
+    return table("rules", ["Status", "Rule", "Holds when", "Checked"], rows) if rows else ""
+
+
+def _rules(report: Report) -> Markup:
+    others = [rule for status in _WORST_FIRST for rule in report.rules if rule.status == status]
+    passed = [rule for rule in report.rules if rule.status == "pass"]
+    folded = tag("details.fold", tag("summary", f"{counted(len(passed), 'rule')} passed"), _rule_table(passed))
+    return _section("Rules", _rule_table(others), folded if passed else "")
 
 
 def _cause(cause: Cause) -> Markup:
@@ -92,16 +105,30 @@ def _cause(cause: Cause) -> Markup:
         "Help": tag("span", _prose(finding.help)) if finding.help else "",
         "Also": joined(*(tag("code", line) for line in related_lines(cause))),
     }
-    title = tag("h3", _badge(finding.severity), " ", tag("b", finding.rule), " ", _prose(finding.message))
+    new = joined(_badge("new"), " ") if cause.is_new else ""
+    title = tag("h3", _badge(finding.severity), " ", new, tag("b", finding.rule), " ", _prose(finding.message))
     return tag(f"article.{finding.severity}", title, excerpt, _definitions(terms))
 
 
 def _findings(report: Report) -> str:
     if not report.findings:
         return ""
-    chosen = shortlist(entries_of(report.findings), MAX_ITEMS)
+    causes = sorted(entries_of(report.findings), key=lambda cause: (cause.first.severity != "error", not cause.is_new))
+    chosen = shortlist(causes, MAX_ITEMS)
     overflow_note = tag("p.quiet", chosen.overflow_note, " The JSON report has them all.") if chosen.left_out else ""
     return _section("Findings", *map(_cause, chosen.shown), overflow_note)
+
+
+def _changes(report: Report) -> str:
+    weight, hosts, packages = changes_of(report)
+    rows: list[list[str]] = [
+        *(["New host", tag("code", row.host), f"a {row.use} at {row.first_place}"] for row in hosts),
+        *(["New package", tag("code", each.name), about_package(each)] for each in packages),
+        *(["Fixed", tag("code", each.subject), each.rule] for each in report.fixed),
+    ]
+    listing = table("changes", ["Change", "Of", "About"], rows[:MAX_ITEMS]) if rows else ""
+    body = weight and tag("p.quiet", weight), listing, _overflow(len(rows), "row")
+    return _section("Since the previous release", *body) if weight or rows else ""
 
 
 def _waived(report: Report) -> str:
@@ -183,22 +210,51 @@ def _page(title: str, body: list[str], more_style: str = "", browser: bool = Fal
 """
 
 
+def _body(report: Report, scope: str) -> tuple[list[str], str]:
+    """Return a build's sections, and their style for the element that `scope` selects."""
+    body = [_findings(report), _changes(report), _rules(report), _waived(report), _pages(report), _notes(report)]
+    if not report.snapshot:
+        return body, ""
+    what_ships = WhatShips(report.snapshot)
+    return [*body, _hosts(report.snapshot), _section("What ships", what_ships.body)], what_ships.style(scope)
+
+
+def _why(error: ArtifactCheckError) -> Markup:
+    lines = tag("ul", *(tag("li", _prose(line)) for line in error.lines[:MAX_ITEMS]))
+    return _section("Why", lines, _overflow(len(error.lines), "line"))
+
+
 def render(report: Report) -> str:
     verdict, counts = verdict_of(report)
-    body = [_header(verdict, counts, _identity(report)), _rules(report), _findings(report), _waived(report)]
-    body += [_pages(report), _notes(report)]
-    style = ""
-    if snapshot := report.snapshot:
-        what_ships = WhatShips(snapshot)
-        body += [_hosts(snapshot), _section("What ships", what_ships.body)]
-        style = what_ships.style
-    return _page(f"{verdict}: {report.dist} (artifactcheck)", body, style, report.browser)
+    body, style = _body(report, "main")
+    title = f"{verdict}: {report.dist} (artifactcheck)"
+    return _page(title, [_header(verdict, counts, _identity(report)), *body], style, report.browser)
+
+
+def render_all(builds: Sequence[Checked]) -> str:
+    """Return a page with a row for each build, which opens into its report. The worst come first."""
+    verdict, counts = verdict_of_run(builds)
+    rows, styles = [], []
+    for number, build in enumerate(sorted(builds, key=lambda build: build.ok), 1):
+        if isinstance(build, NoVerdict):
+            body: list[str] = [_why(build.error)]
+        else:
+            body, style = _body(build, f"#build-{number}")
+            body.append(_section("About the build", _identity(build)))
+            styles.append(style)
+        word, about = verdict_of_build(build)
+        summary = tag(
+            "summary", tag(f"span.badge.{_TONES[word]}", word), " ", tag("b", build.dist), tag("small", about)
+        )
+        rows.append(tag("details.build", summary, *body, id=f"build-{number}"))
+    used_a_browser = any(isinstance(build, Report) and build.browser for build in builds)
+    title = f"{verdict}: {counted(len(builds), 'build')} (artifactcheck)"
+    key = tag("p.quiet", "Click a build for its report.")
+    return _page(title, [_header(verdict, counts), _section("Builds", key, *rows)], "".join(styles), used_a_browser)
 
 
 def render_error(error: ArtifactCheckError) -> str:
-    lines = tag("ul", *(tag("li", _prose(line)) for line in error.lines[:MAX_ITEMS]))
-    why = _section("Why", lines, _overflow(len(error.lines), "line"))
-    return _page("NO VERDICT (artifactcheck)", [_header("NO VERDICT", "The build could not be checked."), why])
+    return _page("NO VERDICT (artifactcheck)", [_header("NO VERDICT", "The build could not be checked."), _why(error)])
 
 
 def _metadata_terms(report: Report) -> dict[str, str]:

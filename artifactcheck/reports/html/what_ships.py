@@ -25,14 +25,13 @@ class WhatShips:
         packages = snapshot.packages.packages if snapshot.packages else ()
         self._repeated = {package.name for package in packages if package.copies > 1}
 
-    @property
-    def style(self) -> str:
+    def style(self, scope: str) -> str:
         """Return the tiles' positions, since the page's security policy forbids `style` attributes."""
         rules = []
         for number, (left, top, width, height) in enumerate((tile.box for tile in self._tiles), 1):
             across = f"left: {left / _CANVAS.width:.3%}; width: {width / _CANVAS.width:.3%};"
             down = f"top: {top / _CANVAS.height:.3%}; height: {height / _CANVAS.height:.3%};"
-            rules.append(f".treemap > :nth-child({number}) {{ {across} {down} }}\n")
+            rules.append(f"{scope} .treemap > :nth-child({number}) {{ {across} {down} }}\n")
         return "".join(rules)
 
     @property

@@ -3,10 +3,13 @@
 Receipts are stored: within a version, fields are added, never removed or renamed.
 """
 
+from collections.abc import Sequence
+
 from artifactcheck.model import VERSION
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.receipt import RECEIPT_TYPE, RECEIPT_VERSION, STATEMENT_TYPE, Sources
-from artifactcheck.model.report import Report
+from artifactcheck.model.report import Checked, Report, past_findings
+from artifactcheck.model.snapshot import Snapshot
 from artifactcheck.reports._causes import verdict_of
 from artifactcheck.reports._escaping import json_text
 
@@ -31,6 +34,21 @@ def _sources(sources: Sources) -> dict[str, object]:
     }
 
 
+def _for_the_next_release(snapshot: Snapshot, report: Report) -> dict[str, object]:
+    loading = snapshot.loading
+    assert loading
+    packages = snapshot.packages and [
+        {"name": each.name, "bytes": each.bytes, "versions": each.versions, "license": each.license}
+        for each in snapshot.packages.packages
+    ]
+    return {
+        "loading": loading._asdict() | {"at_start": dict(loading.at_start)},
+        "hosts": [{"host": row.host, "use": row.use} for row in snapshot.hosts],
+        "packages": packages,
+        "findings": [each._asdict() for each in past_findings(report.findings)],
+    }
+
+
 def render(report: Report) -> str:
     digests, metadata = report.digests, report.metadata
     assert digests and metadata
@@ -49,7 +67,11 @@ def render(report: Report) -> str:
         "sources": digests.sources and _sources(digests.sources),
         "files": digests.snapshot.digests,
     }
-    return _statement([subject], verdict_of(report)[0], fields)
+    return _statement([subject], verdict_of(report)[0], fields | _for_the_next_release(digests.snapshot, report))
+
+
+def render_all(builds: Sequence[Checked]) -> str:
+    raise ArtifactCheckError("a receipt is of one build; check each build in a run of its own")
 
 
 def render_error(error: ArtifactCheckError) -> str:

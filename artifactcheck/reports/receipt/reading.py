@@ -1,4 +1,4 @@
-"""Reads a stored receipt. Only the fields that `verify` needs are known, so that later releases can add others."""
+"""Reads a stored receipt. Fields that it does not know are passed over, so that later releases can add some."""
 
 import json
 from pathlib import Path
@@ -8,8 +8,10 @@ from pydantic import BaseModel, Field, ValidationError
 
 from artifactcheck.model import limits
 from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.model.links import Use
+from artifactcheck.model.packages import PackageList, ShippedPackage
 from artifactcheck.model.receipt import RECEIPT_TYPE, RECEIPT_VERSION, STATEMENT_TYPE
-from artifactcheck.model.snapshot import Snapshot
+from artifactcheck.model.snapshot import HostUse, Loading, PastFinding, Snapshot
 from artifactcheck.policy.chain import read_bytes
 
 _Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
@@ -34,6 +36,38 @@ class _StoredPolicy(BaseModel):
     files: dict[str, _Sha256]
 
 
+class _Loading(BaseModel):
+    at_start: dict[str, int]
+    lazy: list[str]
+    reloader: str
+    service_workers: list[str]
+    code_digests: dict[str, _Sha256]
+
+    @property
+    def as_loading(self) -> Loading:
+        at_start, workers = tuple(self.at_start.items()), tuple(self.service_workers)
+        return Loading(at_start, tuple(self.lazy), self.reloader, workers, self.code_digests)
+
+
+class _Host(BaseModel):
+    host: str
+    use: Use
+
+
+class _Package(BaseModel):
+    name: str
+    bytes: int
+
+
+class _Finding(BaseModel):
+    rule: str
+    severity: str
+    subject: str
+    message: str
+    fingerprint: str
+    was_observed: bool
+
+
 class Receipt(BaseModel):
     """The predicate of a run that had a verdict."""
 
@@ -42,10 +76,24 @@ class Receipt(BaseModel):
     policy: _StoredPolicy
     sources: StoredSources | None
     files: dict[str, _Sha256] = Field(min_length=1)
+    rules: dict[str, str] = {}
+    # Receipts of 0.3 end here.
+    loading: _Loading | None = None
+    hosts: list[_Host] = []
+    packages: list[_Package] | None = None
+    findings: list[_Finding] | None = None
 
     @property
     def snapshot(self) -> Snapshot:
-        return Snapshot(self.files)
+        """Return the build as far as a receipt stores it: hosts and packages have no places."""
+        packages = tuple(ShippedPackage(each.name, each.bytes, (), ()) for each in self.packages or ())
+        return Snapshot(
+            self.files,
+            hosts=tuple(HostUse(each.host, each.use, False, 0, "", 0, 0, None) for each in self.hosts),
+            packages=None if self.packages is None else PackageList(packages, 0, 0, 0, ()),
+            loading=self.loading.as_loading if self.loading else None,
+            findings=None if self.findings is None else tuple(PastFinding(**dict(each)) for each in self.findings),
+        )
 
 
 class _Digest(BaseModel):
@@ -80,6 +128,13 @@ def read_receipt(path: Path) -> Receipt | None:
     raise ArtifactCheckError(f"{path.as_posix()} is no receipt that can be used: {cause}", _HOW_TO_MAKE_ONE)
 
 
+def read_previous_receipt(path: Path) -> Receipt:
+    """Return the receipt of an earlier release, whether that passed or not."""
+    if (receipt := read_receipt(path)) is None:
+        raise ArtifactCheckError(f"--previous: {path.as_posix()} is of a run that had no verdict, and lists no files")
+    return receipt
+
+
 def _parsed(stored: bytes) -> Receipt | None:
     document = json.loads(stored)
     if not isinstance(document, dict) or document.get("_type") != STATEMENT_TYPE:
@@ -94,6 +149,6 @@ def _parsed(stored: bytes) -> Receipt | None:
     statement = _Statement.model_validate(document, strict=True)
     digest = statement.subject[0].digest
     # The subject is what a signature is looked up by, so it must stand for the same files.
-    if {digest.sha256, digest.dirHash or digest.sha256} != {statement.predicate.snapshot.digest}:
+    if {digest.sha256, digest.dirHash or digest.sha256} != {Snapshot(statement.predicate.files).digest}:
         raise ValueError("its files do not add up to the digest of its subject, so it was edited")
     return statement.predicate
