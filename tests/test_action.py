@@ -72,6 +72,12 @@ def test_no_expression_is_pasted_into_a_script():
 
 
 @pytest.mark.needs("bash")
+def test_a_live_site_and_its_headers_are_passed_on(arguments_for):
+    arguments = arguments_for({"live": "https://shop.example/", "headers": "A: 1\nB: two words\n"})
+    assert arguments == ["check", "--live=https://shop.example/", "--header=A: 1", "--header=B: two words"]
+
+
+@pytest.mark.needs("bash")
 def test_the_defaults_add_no_argument(arguments_for):
     assert arguments_for({}) == ["check"]
 
