@@ -142,3 +142,23 @@ def test_tags_comments_and_contents_are_those_of_a_whole_parse(seed):
     for _ in range(150):
         source = pages.page()
         assert read_fast(source) == read_whole(source), source
+
+
+PROSE = ["<p>é", "</p>", "<b>a</b>", '<span class="a>">', '<a class="a" href="/b/c.html#d">e</a>', "<mark>", "< "]
+AFTER_PROSE = ["", "<img src=a>", *(f'<a href="{url}"></a>' for url in ("//a.example/", "/a//b", "", "a:b"))]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_long_run_of_prose_hides_nothing_that_follows_it(seed):
+    pages = Pages(random.Random(seed))
+    for _ in range(40):
+        runs = (pages.some(PROSE, 100) + pages.rng.choice(AFTER_PROSE) + pages.node() for _ in range(2))
+        source = "<!doctype html><body>" + "".join(runs)
+        assert read_fast(source) == read_whole(source), source
+
+
+def test_a_link_to_a_host_is_a_tag_wherever_it_stands_in_a_run():
+    for count in range(70):
+        page = Page(b'<a href="/a">' * count + b'<a href="//a.example/">')
+        assert [link.url for _, tag in page.tags for link in tag.links] == ["//a.example/"]
+        assert len(page.anchor_urls()) == count + 1

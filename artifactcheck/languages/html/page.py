@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from artifactcheck.languages.html.attributes import JAVASCRIPT_TYPE
 from artifactcheck.languages.html.tags import ATTRIBUTE, SPACE, Language, Tag, read_tag
+from artifactcheck.languages.search import Search
 from artifactcheck.model.links import Span
 from artifactcheck.model.regexes import lazy_regex
 
@@ -24,21 +25,27 @@ _TAG_WITHOUT_URL = rb"""</? (?!(?=[%s])(?:%s)\b) [a-z][a-z0-9]*+ (?: > | \ class
 # A large site has plain links by the hundred thousand. They name no host, and need no decoding.
 _INERT = rb"""(?>\ (?:class|id|rel|target|title|aria-[a-z]++)="[^"<]*+")*+"""
 _PLAIN_LINK = rb"""<a%s\ href="(?>[\w.\#?=%%~+-]++|/(?!/))++"%s>""" % (_INERT, _INERT)  # <a class="a" href="/b/">
-# The commonest of both, spelled out so that they match sooner. This halves the time for a page of prose.
+# The commonest of both, spelled out so that they match sooner.
 _COMMONEST = rb"""(?-i:<(?: /?(?:a|p|li|ul|ol|div|span|code|em|strong|td|tr)> | a\ href="(?>[\w.\#-]++|/(?!/))++"> ))"""
+# RE2 passes over such tags several times as fast as `re`, but costs more to call. So it gets the rest of a long run.
+_PROSE_TAG = "</?(?:a|b|i|p|h[1-6]|br|d[dlt]|li|[ou]l|div|span|code|pre|em|strong|t[dhr])"
+_CLASS, _PATH = '(?: class="[^"<]*")?', r"/?[\w.#-]+(?:/[\w.#-]+)*/?"
+_PROSE = Search(f'(?:[^<]|{_PROSE_TAG}{_CLASS}>|<a{_CLASS} href="{_PATH}"{_CLASS}>)*')
+_LONG_RUN = 32  # tags
 _SKIPPED_LINK = lazy_regex(rb'<a%s href="([^"]++)"%s>' % (_INERT, _INERT), re.IGNORECASE)
 _CDATA = rb"(?-i:<!\[CDATA\[).*?(?:\]\]>|\Z)"
-# All that can be passed over, and then a comment, a tag, or what a browser drops, such as <!doctype html>.
+# What can be passed over, and then more of it, a comment, a tag, or what a browser drops, such as <!doctype html>.
 _NEXT_TOKEN = rb"""
-    (?P<passed> [^<]*+ (?> (?: %(skipped)s | <(?![a-z/!?]) ) [^<]*+ )*+ )
-    (?: (?P<comment> <!-- (?: -?> | .*? (?: --!?> | \Z ) ) )
+    (?P<passed> [^<]*+ (?> (?: %(skipped)s | <(?![a-z/!?]) ) [^<]*+ ){0,%(long)d}+ )
+    (?: (?P<more> (?= %(skipped)s ) )
+      | (?P<comment> <!-- (?: -?> | .*? (?: --!?> | \Z ) ) )
       | (?P<tag> < (?P<name> /?[a-z][^%(space)s/>]*+ ) (?> [%(space)s/]++ | %(attribute)s )*+ (?P<closed> >? ) )
       | <[!?/][^>]*+>? | <
       | \Z )
 """
 _TOKEN, _TOKEN_IN_SVG = (
     lazy_regex(
-        _NEXT_TOKEN % {b"skipped": skipped, b"space": SPACE, b"attribute": ATTRIBUTE},
+        _NEXT_TOKEN % {b"skipped": skipped, b"space": SPACE, b"attribute": ATTRIBUTE, b"long": _LONG_RUN},
         re.DOTALL | re.IGNORECASE | re.VERBOSE,
     )
     for skipped in (b"|".join((_COMMONEST, _TAG_WITHOUT_URL, _PLAIN_LINK)), _CDATA)
@@ -141,6 +148,8 @@ class Page:
             if not closed:
                 if token["comment"]:
                     self.comments.append(token.span("comment"))
+                elif token["more"] is not None:
+                    return token.end() if in_svg else self._skip_prose(token.end())
                 continue
             name = name.lower()
             if name.endswith(b"template"):
@@ -173,6 +182,12 @@ class Page:
             if name in (b"script", b"style") or not (in_svg or name == b"foreignobject"):
                 return self._read_raw_text(name, tag, token.end())
         return len(self._text)
+
+    def _skip_prose(self, start: int) -> int:
+        """Pass over text and the commonest tags. Return the offset reached."""
+        end = _PROSE.end_of_match_at(self._text, start)
+        self._skipped.append((start, end))
+        return end
 
     def _note_template(self, name: bytes, offset: int) -> None:
         if name == b"template":
