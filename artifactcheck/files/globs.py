@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import filterfalse
 from unicodedata import normalize
 from warnings import catch_warnings
-
-from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
 from artifactcheck.files.glob_variants import variants_of
 from artifactcheck.files.wildcards import Wildcards
@@ -16,6 +15,7 @@ from artifactcheck.model.regexes import lazy_regex
 
 _BY_EXTENSION = lazy_regex(r"\*((?:\.\w+)+)")  # *.js.map
 _WILDCARD = lazy_regex(r"[*?]|\[.*\]|\{.*\}")  # *, ?, [a-z], {a,b}
+_SURELY_VALID = lazy_regex(r"[./*@]*\w[\w./*-]*")  # **/.env.*
 _FEW = 30  # patterns, which are faster to try than to index
 _HASH_MARK = "\ue000"  # passes through pathspec as it is
 
@@ -39,6 +39,8 @@ def _plain_matcher(pattern: str) -> Callable[[str], bool]:
         # Unlike git, `*.js` does not take all that lies in a folder named `chart.js`.
         suffix = extension[1].lower()
         return lambda path: path.lower().endswith(suffix)
+    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+
     pattern = pattern.replace(HASH, _HASH_MARK)
     regex = GitIgnoreBasicPattern(pattern.removeprefix(".") if pattern.startswith("./") else pattern).regex
     if regex is None:
@@ -53,20 +55,23 @@ def _plain_matcher(pattern: str) -> Callable[[str], bool]:
 
 
 def _fixed_piece(pattern: str) -> str:
-    """Return some text that each path which matches must hold, in lower case."""
-    if re.search(r"[\\%|\0-\x1f]", pattern):  # its variants differ too much
+    """Return some text that each path which matches must hold, with its case folded."""
+    if re.search(r"[\\%|!\0-\x1f]", pattern):  # its variants differ too much
         return ""
-    return max(_WILDCARD.split(pattern.removeprefix("./").strip()), key=len).strip("/").lower()
+    return max(_WILDCARD.split(pattern.strip().removeprefix("./")), key=len).strip("/").casefold()
 
 
 class Patterns:
     """A list of globs. The last pattern that matches a path decides; one that starts with `!` leaves the path out."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
+        """Raise ValueError if a pattern can match nothing."""
         self._patterns = tuple(patterns)
-        bodies = [normalize("NFC", pattern.removeprefix("!")) for pattern in self._patterns]
-        self._matchers = list(map(_matcher, bodies))
-        self._index = Wildcards(f"*{_fixed_piece(body)}*" for body in bodies) if len(bodies) > _FEW else None
+        self._bodies = [normalize("NFC", pattern.removeprefix("!")) for pattern in self._patterns]
+        for body in filterfalse(_SURELY_VALID.fullmatch, self._bodies):
+            _matcher(body)  # the others are compiled only once a path holds their fixed piece, which is rare
+        self._pieces = list(map(_fixed_piece, self._bodies))
+        self._index = Wildcards(f"*{piece}*" for piece in self._pieces) if len(self._pieces) > _FEW else None
 
     def __reduce__(self) -> tuple[type["Patterns"], tuple[tuple[str, ...]]]:
         return Patterns, (self._patterns,)
@@ -74,8 +79,10 @@ class Patterns:
     def matching(self, path: str) -> Iterator[int]:
         """Yield the index of each pattern that matches, the last first."""
         path = normalize("NFC", path)
-        candidates = self._index.matching(path.lower()) if self._index else range(len(self._matchers))
-        return (number for number in reversed(candidates) if self._matchers[number](path))
+        folded = path.casefold()
+        for number in reversed(self._index.matching(folded) if self._index else range(len(self._pieces))):
+            if folded.find(self._pieces[number]) >= 0 and _matcher(self._bodies[number])(path):
+                yield number
 
     def match(self, path: str) -> str | None:
         """Return the pattern that selects `path`, or None."""
@@ -104,7 +111,7 @@ def file_matcher(name: str) -> Callable[[str], bool]:
 
     def matches(path: str) -> bool:
         path = normalize("NFC", path)
-        if piece not in path.lower() or not matcher(path):
+        if piece not in path.casefold() or not matcher(path):
             return False
         return pattern.endswith("**") or not matcher(path.rpartition("/")[0])
 

@@ -73,7 +73,7 @@ class _Walker:
 
     def _entries_of(self, prefix: str) -> list[os.DirEntry[str]]:
         try:
-            return list(os.scandir(self._files.folder / self._served.place / prefix))
+            return list(os.scandir(os.path.join(self._files.folder, self._served.place, prefix)))
         except OSError as error:
             prefix = self._served.prefix + prefix
             if self._ignored.match(prefix):

@@ -20,7 +20,7 @@ finally:
 """
 LIBRARIES = """
     bs4 coloraide concurrent esprima license_expression multiprocessing packageurl
-    playwright rich tarfile tinycss2 tomli_w
+    pathspec playwright rich tarfile tinycss2 tomli_w
 """
 FOR_OTHER_RUNS = """
     browser cli.commands commands.diff commands.explain commands.init commands.verify files.unpacking

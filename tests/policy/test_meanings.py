@@ -37,6 +37,8 @@ def notes_of(report, rule_id="R"):
         ("my%20notes.txt", "my notes.txt", "mynotes.txt"),
         ("assets/**.map", "assets/a/b.map", "b.map"),
         (" *.map", "a.map", "a.js"),
+        (" ./a.js", "a.js", "b/a.js"),
+        ("ΟΔΟΣ*", "ΟΔΟΣΑ.html", "ΟΔΟΙ.html"),  # a sigma's lower case depends on what follows it
     ],
 )
 def test_a_pattern_gets_its_meaning(pattern, meant, not_meant, others):
