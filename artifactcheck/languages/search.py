@@ -11,7 +11,8 @@ from artifactcheck.model.links import Span
 from artifactcheck.model.regexes import lazy_regex
 
 WORD_START = r"(?:\b|\\[nrt]|%[0-9A-Fa-f]{2})"  # also after \n or %20
-_LEADING_WORD_START = lazy_regex(rf"\A(?P<flags>\(\?[a-z]+\))?{re.escape(WORD_START)}(?![?*+{{])")
+_SCHEMES = r"\(\?i:(?:[\w|?]|\[\w+\])+\)(?=:)"  # the (?i:https?|ftp) of a pattern for URLs
+_COSTLY_START = lazy_regex(rf"\A(?P<flags>\(\?[a-z]+\))?{re.escape(WORD_START)}(?![?*+{{])(?:{_SCHEMES})?")
 _FEW = 32  # up to this many patterns, one pass for each is quicker than one pass for all
 _CONTEXT = 4  # bytes round a match, for `\b`, `^` and `$`
 _OVERLAPS_FOR_EACH = 16
@@ -72,8 +73,8 @@ def _set_of(patterns: tuple[str, ...]) -> re2.Set:
     """Compile patterns into one RE2 set. Cached, since a rule and the redactor often use the same ones."""
     together = re2.Set.SearchSet(_options())
     for pattern in patterns:
-        # With their word starts, the formats of secrets take RE2 more than twice as long to prepare.
-        together.Add(_LEADING_WORD_START.sub(r"\g<flags>", pattern).encode())
+        # With their word starts and schemes, the formats of secrets take RE2 more than twice as long to prepare.
+        together.Add(_COSTLY_START.sub(r"\g<flags>", pattern).encode())
     together.Compile()
     return together
 
@@ -103,7 +104,7 @@ class Searches:
         return self._each[number]
 
     def occurring_in(self, text: bytes) -> list[int]:
-        """Return the indexes of the patterns that occur. A leading `WORD_START` is ignored, so some may not match."""
+        """Return the indexes of the patterns that occur. How a word starts is ignored, so some may not match."""
         return sorted(self._all.Match(text) or ()) if self.patterns else []
 
     def occur_in(self, text: bytes) -> bool:

@@ -39,3 +39,9 @@ def test_a_word_start_is_held_though_the_first_pass_ignores_it(count):
     text = inside_words + rb" key1; \nkey2; unlock"
     assert not Searches(patterns).occur_in(inside_words)
     assert [number for number, _ in Searches(patterns).spans(text)] == [1, 2, count]
+
+
+def test_the_schemes_of_a_url_are_held_though_the_first_pass_ignores_them():
+    searches = Searches([f"{WORD_START}(?i:https?|socks[45])://a"])
+    assert not searches.occur_in(b"ftp://a")
+    assert list(searches.spans(b"ftp://a HTTP://a")) == [(0, (8, 16))]

@@ -2,6 +2,7 @@
 
 from artifactcheck.languages.code_samples import code_samples
 from artifactcheck.languages.document import Document, covers, shared
+from artifactcheck.languages.prefilter import RareSearch
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.rules._base import Problem
@@ -9,13 +10,14 @@ from artifactcheck.rules._base import Problem
 _OURS, _DIVIDER, _THEIRS = b"<" * 7, b"=" * 7, b">" * 7
 # A marker alone on its line, or with a label such as HEAD.
 _MARKER_LINE = lazy_regex(rb"(?m)^[ \t]*+(?P<marker>%s|%s|%s)(?: .*)?$" % (_OURS, _DIVIDER, _THEIRS))
+_MAY_HAVE_ONE = RareSearch(_OURS.decode())
 _LONGEST_VALUE = 5000
 
 
 @shared
 def first_in(document: Document) -> Problem | None:
     """Return the first merge conflict. All three markers must stand in order, each on a line of its own."""
-    if _OURS not in document.text:
+    if not any(document.spans(_MAY_HAVE_ONE)):
         return None
     opening, is_divided = None, False
     for line in _MARKER_LINE.finditer(document.text):

@@ -14,6 +14,7 @@ from artifactcheck.graph.resolver import base_url_of
 from artifactcheck.languages.document import Document, Part, shared
 from artifactcheck.languages.prefilter import RareSearch
 from artifactcheck.languages.script_loads import fetches_in_script
+from artifactcheck.languages.search import Search
 from artifactcheck.languages.urls import folder_url, without_query
 from artifactcheck.model.hashes import HASH, unhashed
 from artifactcheck.model.links import Span
@@ -23,8 +24,10 @@ from artifactcheck.site.build_site import BuildSite, Target
 
 _DATA = ("json", "geojson", "topojson", "csv", "tsv", "xml", "yaml", "yml", "txt", "pdf", "wasm", "glb", "gltf", "bin")
 _ENDINGS = (*EXTENSIONS["image"], "svg", *EXTENSIONS["font"], *MEDIA, *_DATA)
+_ENDING = rf"\.(?i:{'|'.join(_ENDINGS)})"
+_MAY_HAVE_ONE = RareSearch(rf"""{_ENDING}["'`?]""")  # the whole pattern would slow the prefilter down
 # "icons/ship.svg", "/data/areas.json?v=2"
-_PATHS = RareSearch(rf"""["'`]/?(?:[\w@.~-]+/)+[\w@~-][\w@.~% -]*\.(?i:{"|".join(_ENDINGS)})(?:\?[\w=&.-]*)?["'`]""")
+_PATHS = Search(rf"""["'`]/?(?:[\w@.~-]+/)+[\w@~-][\w@.~% -]*{_ENDING}(?:\?[\w=&.-]*)?["'`]""")
 _SHIP_IT = "ship the file or correct the path; if the code never asks the build for it, add a waiver"
 
 
@@ -45,7 +48,7 @@ def _missing_in(part: Part, document: Document, site: BuildSite) -> Iterator[Res
         url = link.url or ""
         if extension_of(without_query(url)) in _ENDINGS and (target := _missing(url, document, site)):
             yield part.placed(link), target
-    if part.language in ("js", "json") and document.may_hold(_PATHS):
+    if part.language in ("js", "json") and document.may_hold(_MAY_HAVE_ONE):
         for start, end in _PATHS.spans(part.text):
             span, url = (start + 1, end - 1), part.text[start + 1 : end - 1].decode()
             if (target := _missing(url, document, site)) and _is_a_value(part, span):
