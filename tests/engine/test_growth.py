@@ -10,7 +10,7 @@ from samples import CDN, PAGE, app, missing, source_map, subjects
 import artifactcheck
 
 SIZE = 60
-MOST = 2.2  # twice the input adds 2 times the work if growth is linear, and 4 times if it is quadratic
+MOST = 2.1  # twice the input adds 2 times the work if growth is linear, and 4 times if it is quadratic
 
 
 def rule(kind, options=""):
