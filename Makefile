@@ -4,10 +4,13 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint launcher/requirements-browser.txt
 PIN := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: example test lint generated benchmark bundlers hosts standalone pins
+.PHONY: example rehearsal test lint generated benchmark bundlers hosts standalone pins
 
 example: .venv/installed
-	$(BIN)/artifactcheck examples/dist
+	$(BIN)/artifactcheck examples/dist --control examples/dist-harness
+
+rehearsal: .venv/installed-browser
+	$(BIN)/python examples/rehearse.py
 
 test: .venv/installed-test
 	$(BIN)/pytest --numprocesses auto --dist worksteal

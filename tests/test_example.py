@@ -1,6 +1,7 @@
 """The example's committed builds get the documented verdicts, and its hooks work with the real Vite."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from servers import serving
 REPOSITORY = Path(__file__).resolve().parent.parent
 EXAMPLE = REPOSITORY / "examples"
 RULES = ["BA1", "BA2", "BA3", "BA4", "BA5", "BA6", "budget", "manifest", "colours"]
-ALL_PASS = dict.fromkeys(RULES, "pass") | {"nothing-stored": "skip"}
+ALL_PASS = dict.fromkeys(RULES, "pass")
 OUTPUTS = shutil.ignore_patterns(
     "dist", "dist-harness", "node_modules", "package-lock.json", "report.html", "receipt.json", "*.tar.gz"
 )
@@ -24,6 +25,20 @@ needs_build_tools = pytest.mark.needs("node", "npm", "make", "chromium")
 
 def run(folder: Path, *command: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
+
+
+def make(folder: Path, target: str) -> str:
+    """Runs a target of the repository's Makefile with the tests' own Python, and installs nothing."""
+    installed = [
+        "--old-file=.venv/installed",
+        "--old-file=.venv/installed-browser",
+        f"BIN={Path(sys.executable).parent}",
+    ]
+    result = run(
+        folder, "make", "--silent", "--no-print-directory", f"--file={REPOSITORY / 'Makefile'}", *installed, target
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
 
 
 def check(*arguments: str) -> tuple[int, dict]:
@@ -40,9 +55,9 @@ def contents(folder: Path) -> dict[str, bytes]:
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def assert_passed(result: subprocess.CompletedProcess[str], verdict: str = "OK") -> None:
+def assert_passed(result: subprocess.CompletedProcess[str]) -> None:
     assert result.returncode == 0, result.stdout + result.stderr
-    assert f"artifactcheck: {verdict}" in result.stdout
+    assert "artifactcheck: OK" in result.stdout
 
 
 def assert_stopped_by(rule: str, result: subprocess.CompletedProcess[str]) -> None:
@@ -83,8 +98,25 @@ def test_the_production_build_passes_every_rule():
 
 @pytest.mark.needs("chromium")
 def test_the_production_build_passes_in_a_browser():
-    exit_code, report = check("examples/dist", "--strict", "--browser")
+    exit_code, report = check("examples/dist", "-p", "examples/release.toml", "--strict", "--browser")
     assert (exit_code, statuses(report)) == (0, ALL_PASS | {"nothing-stored": "pass", "boots": "pass"})
+
+
+@pytest.mark.needs("make")
+def test_make_example_says_ok_and_no_more_whatever_the_file_times(tmp_path: Path):
+    shutil.copytree(EXAMPLE, tmp_path / "examples", ignore=shutil.ignore_patterns("node_modules"))
+    for path in (tmp_path / "examples/dist").rglob("*"):
+        os.utime(path, (1e9, 1e9))
+    heading, verdict = make(tmp_path, "example").splitlines()
+    assert heading == "examples/dist: 8 files, policy examples/artifactcheck.toml"
+    assert verdict == "artifactcheck: OK: 9 rules passed on 8 files in examples/dist"
+
+
+@pytest.mark.needs("make", "chromium")
+def test_make_rehearsal_passes_each_step_of_a_release():
+    shown = make(REPOSITORY, "rehearsal")
+    assert shown.count("$ artifactcheck ") == shown.count("\nartifactcheck: OK") == 6
+    assert "warning" not in shown
 
 
 def test_the_harness_build_fails_only_the_mock_rules():
@@ -111,7 +143,7 @@ def test_the_release_script_rebuilds_the_committed_builds(app: Path):
 
 @needs_build_tools
 def test_the_build_script_stops_a_faulty_build(app: Path):
-    assert_passed(run(app, "npm", "run", "build"), "PARTIAL")
+    assert_passed(run(app, "npm", "run", "build"))
     assert contents(app / "dist") == contents(EXAMPLE / "dist")
 
     plant_cdn_url(app)
@@ -128,7 +160,7 @@ def test_an_import_of_the_mock_is_caught_after_minifying(app: Path):
 
 @needs_build_tools
 def test_make_stops_a_faulty_build_and_leaves_no_target(app: Path):
-    assert_passed(run(app, "make"), "PARTIAL")
+    assert_passed(run(app, "make"))
     with tarfile.open(app / "site.tar.gz") as archive:
         assert "./index.html" in archive.getnames()
     assert run(app, "make", "--question").returncode == 0

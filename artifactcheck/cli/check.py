@@ -23,10 +23,27 @@ from artifactcheck.reports import Format, format_named, format_names, text
 from artifactcheck.site.deployment import checked_live
 
 _ARGUMENTS = "artifactcheck.arguments"
+# Where `--help` lists each option. One that is not named here comes under the first heading.
+_HELP_SECTIONS = {
+    "After each build": (),
+    "In a pull request": ("previous",),
+    "Before the release": ("strict", "control", "browser", "screenshots"),
+    "After the deploy": ("live", "header"),
+    "Output": ("form", "output", "verbose", "quiet", "version", "help"),
+}
 
 
 class CheckCommand(TyperCommand):
-    """A command that rewrites its `--output` files even when its options cannot be parsed."""
+    """A command that lists its options by job, and rewrites its `--output` files even when they cannot be parsed."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        headings = {name: heading for heading, names in _HELP_SECTIONS.items() for name in names}
+        sections: dict[str, list[Any]] = {heading: [] for heading in _HELP_SECTIONS}
+        for parameter in self.get_params(ctx):
+            sections[headings.get(parameter.name or "", "After each build")].append(parameter.get_help_record(ctx))
+        for heading, rows in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         try:
@@ -74,7 +91,7 @@ def check(
     form: Annotated[str, typer.Option("--format", metavar="FORMAT", help=", ".join(format_names()) + ".")] = "text",
     output: Annotated[list[str] | None, typer.Option(metavar="FORMAT=FILE", help="Also write a file. Repeats.")] = None,
     jobs: Jobs = None,
-    verbose: Annotated[int, typer.Option("--verbose", "-v", count=True, help="Every finding; -vv: every file.")] = 0,
+    verbose: Annotated[int, typer.Option("--verbose", "-v", count=True, help="Show all; -vv: each file too.")] = 0,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show only findings and the verdict.")] = False,
     version: Version = False,
 ) -> None:

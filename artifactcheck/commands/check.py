@@ -11,7 +11,7 @@ from artifactcheck.files.archives import unpacked_archives
 from artifactcheck.files.build_files import BuildFiles
 from artifactcheck.findings.locating import RunContext
 from artifactcheck.findings.merging import drop_repeats
-from artifactcheck.findings.notes import notes_on
+from artifactcheck.findings.notes import notes_on, verbose_notes
 from artifactcheck.findings.outcomes import Outcome, judged
 from artifactcheck.model.errors import ArtifactCheckError, suggest
 from artifactcheck.model.observations import Visit
@@ -91,6 +91,7 @@ def _report(context: RunContext, policy: Policy, options: Options, page_progress
         browser=options.browser,
         pages=tuple(_page(visit, findings, context.redactor.cleaned) for visit in visits),
         notes=(*notes_on(outcomes, site, policy, options), *browser_notes),
+        verbose_notes=tuple(verbose_notes(outcomes, site, policy, options)),
         rules=tuple(results),
         findings=_on_disk(with_real_sources(findings, files.root), files),
         waived=tuple(waived),

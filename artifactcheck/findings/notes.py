@@ -25,10 +25,22 @@ def notes_on(outcomes: Mapping[str, Outcome], site: BuildSite, policy: Policy, o
     yield from _unchecked_notes(outcomes)
 
 
-def _policy_notes(policy: Policy, outcomes: Mapping[str, Outcome], today: date) -> Iterator[str]:
-    yield from policy.notes
+def verbose_notes(outcomes: Mapping[str, Outcome], site: BuildSite, policy: Policy, options: Options) -> Iterator[str]:
+    """Yield the notes that call for no action: what the policy does not ask for, and what a rule could not see."""
+    if not policy.sources:
+        yield from freshness_notes(site.files, policy, options.allow_stale)
+    yield from _rules_off_note(policy)
+    yield from _unchecked_notes(outcomes)
+
+
+def _rules_off_note(policy: Policy) -> Iterator[str]:
     if policy.rules_off:
         yield f"rules that are off: {', '.join(policy.rules_off)}"
+
+
+def _policy_notes(policy: Policy, outcomes: Mapping[str, Outcome], today: date) -> Iterator[str]:
+    yield from policy.notes
+    yield from _rules_off_note(policy)
     for rule_id, outcome in outcomes.items():
         yield from (f"{rule_id}: {note}" for note in dict.fromkeys(outcome.notes))
     for waiver in policy.waivers:

@@ -165,10 +165,12 @@ class Redactor:
     def report(self, report: Report) -> Report:
         """Mask secrets in file names and what is said of the whole build. A finding's words were masked on locating."""
         mounts = {mount: self._cleaned_in_any_case(self.cleaned(mount)) for mount in report.mounts}
-        notes = list(report.notes)
-        for mount, shown in mounts.items():
-            notes = [note.replace(mount, shown) for note in notes]
         cleaned = cache(self.cleaned)
+
+        def cleaned_note(note: str) -> str:
+            for mount, shown in mounts.items():
+                note = note.replace(mount, shown)
+            return cleaned(note)
 
         def placed(finding: Finding) -> Finding:
             path = finding.path and cleaned(finding.path)
@@ -190,7 +192,8 @@ class Redactor:
             fixed=self.throughout(report.fixed),
             base=self.cleaned(report.base),
             mounts=tuple(mounts.values()),
-            notes=tuple(map(self.cleaned, notes)),
+            notes=tuple(map(cleaned_note, report.notes)),
+            verbose_notes=tuple(map(cleaned_note, report.verbose_notes)),
             rules=tuple(replace(rule, summary=self.cleaned(rule.summary)) for rule in rules),
         )
 

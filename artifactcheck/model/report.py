@@ -135,6 +135,7 @@ class Report:
     dist_in_repository: str
     entry: str  # the entry page, or another file to pin a finding on that has no place of its own
     snapshot: Snapshot | None = None
+    verbose_notes: tuple[str, ...] = ()  # those of `notes` that call for no action
     rules_off: tuple[str, ...] = ()
     policy_is_default: bool = False  # none was named, and none was found
     mounts: tuple[str, ...] = ()

@@ -1,6 +1,6 @@
-"""The report for a terminal: a line for each rule, a compiler-style finding for each cause, one verdict line."""
+"""The report for a terminal: a heading, a compiler-style finding for each cause, the notes, one verdict line."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -50,7 +50,10 @@ def _verdict_line(word: str, counts: str, paint: Painter, dist: str = "") -> str
 
 
 def _build(report: Report, verdict: str, paint: Painter, verbosity: int) -> str:
-    blocks = [list(_rules(report, paint, verbosity))] if verbosity >= 0 else []
+    head = [_heading(report)] if verbosity >= 0 else []
+    if verbosity > 0 or (verbosity == 0 and not report.ok):
+        head += _rules(report, paint, verbosity)
+    blocks = [head]
     causes = entries_of(report.findings)
     chosen = Shortlist(causes, []) if verbosity > 0 else shortlist_by_rule(causes)
     left_out = Counter(cause.first.rule for cause in chosen.left_out)
@@ -60,9 +63,31 @@ def _build(report: Report, verdict: str, paint: Painter, verbosity: int) -> str:
         blocks.append([safe_line(f"fixed[{each.rule}]: {each.subject}") for each in report.fixed])
         blocks.append([safe_line(f"waived[{rule}]: {subject}: {why}") for rule, subject, why, _ in waivers_of(report)])
         blocks.append([_unchecked(place, report.dist) for place in report.unchecked])
-    notes = [paint(safe_line(f"note: {note}"), "dim") for note in report.notes if verbosity >= 0]
+    notes = [paint(safe_line(line), "dim") for line in _notes(report, verbosity > 0)] if verbosity >= 0 else []
     blocks.append([*notes, verdict])
-    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+    between = "\n\n" if causes or verbosity > 0 else "\n"
+    return between.join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _notes(report: Report, verbose: bool) -> Iterator[str]:
+    """Yield the notes. Without `-v`, one count of what was not checked stands for those that call for no action."""
+    yield from (f"note: {note}" for note in report.notes if verbose or note not in report.verbose_notes)
+    if not verbose and (counts := list(_unchecked_counts(report))):
+        yield f"not checked: {', '.join(counts)}; -v says which and why"
+
+
+def _unchecked_counts(report: Report) -> Iterator[str]:
+    """Yield a count for each noun, such as `3 URLs`. What several rules missed counts once."""
+    by_rule: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for place in report.unchecked:
+        by_rule[place.rule][place.noun, place_of(place, "")] += 1
+    missed: Counter[tuple[str, str]] = Counter()
+    for places in by_rule.values():
+        missed |= places
+    nouns = Counter(noun for noun, _ in missed.elements())
+    yield from (counted(count, noun) for noun, count in nouns.items())
+    if report.rules_off:
+        yield f"{counted(len(report.rules_off), 'rule')} turned off"
 
 
 def render_error(error: ArtifactCheckError) -> str:
@@ -73,9 +98,12 @@ def render_error(error: ArtifactCheckError) -> str:
     )
 
 
-def _rules(report: Report, paint: Painter, verbosity: int) -> Iterator[str]:
+def _heading(report: Report) -> str:
     base = f", base {report.base}" if report.base != "/" else ""
-    yield safe_line(f"{report.dist}: {counted(report.files, 'file')}, policy {report.policy}{base}")
+    return safe_line(f"{report.dist}: {counted(report.files, 'file')}, policy {report.policy}{base}")
+
+
+def _rules(report: Report, paint: Painter, verbosity: int) -> Iterator[str]:
     width = min(30, max(len(rule.id) for rule in report.rules))
     cleaned = cache(Redactor().cleaned)
     for rule in report.rules:

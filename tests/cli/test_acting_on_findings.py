@@ -66,14 +66,14 @@ def test_a_waiver_that_expires_soon_is_a_note(project, days, is_noted):
 @pytest.mark.parametrize(
     ("policy", "line"),
     [
-        (CDN + waiver("unpkg.com/*"), " (passes only through waivers)"),
-        (CDN + 'allow = ["unpkg.com"]', " (1 host let through by `allow`)"),
+        (CDN + waiver("unpkg.com/*"), "passes only through waivers; "),
+        (CDN + 'allow = ["unpkg.com"]', "1 host let through by `allow`; "),
         (CDN.replace("@cdn", "esm.sh") + 'allow = ["unpkg.com"]', ""),
     ],
 )
 def test_a_rules_line_says_why_it_passed(project, policy, line):
     project.build({"a.js": FETCHES_CDN}, policy)
-    assert f"  pass  R  No URL is on a denied host{line}\n" in project.run("dist").stdout
+    assert f"  pass  R  No URL is on a denied host ({line}2 files, " in project.run("dist", "-v").stdout
 
 
 def test_only_vv_lists_each_rules_files(project):

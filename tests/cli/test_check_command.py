@@ -28,7 +28,6 @@ dist: 4 files, policy artifactcheck.toml
   pass  M  No forbidden name or module ships
 
 {FINDING}
-note: freshness was not checked: the policy has no build.sources
 {VERDICT}"""
 
 
@@ -40,6 +39,32 @@ def test_the_terminal_report(project, arguments, expected):
     project.build(FAULTY, CDN + MOCK)
     done = project.run(*arguments)
     assert (done.returncode, done.stdout, done.stderr) == (1, expected, "")
+
+
+def test_a_pass_counts_what_was_not_checked_and_v_gives_the_rest(project):
+    twice = CDN + CDN.replace("rules.R", "rules.S") + MOCK + 'severity = "off"'
+    project.build({"a.js": "fetch(`https://${a}/x`);fetch(`https://${b}/y`)"}, twice)
+    assert project.run("dist").stdout.splitlines() == [
+        "dist: 2 files, policy artifactcheck.toml",
+        "not checked: 2 URLs, 1 rule turned off; -v says which and why",
+        "artifactcheck: OK: 2 rules passed on 2 files",
+    ]
+    notes = json.loads(project.run("dist", "--format", "json").stdout)["notes"]
+    shown = project.run("dist", "-v").stdout
+    assert len(notes) == 3 and all(f"note: {note}" in shown for note in notes)
+    assert "  pass  S  " in shown
+
+
+def test_a_freshness_check_that_the_policy_asks_for_is_not_skipped_silently(project):
+    project.build({"a.js": "1"}, '[build]\nsources = ["src/"]\n' + CDN)
+    assert "note: freshness was not checked" in project.run("dist", "--allow-stale").stdout
+
+
+def test_help_lists_the_options_by_job(project):
+    sections = project.run("check", "--help").stdout.split("\n\n")
+    flags = {"After each build": "--policy", "In a pull request": "--previous", "Before the release": "--control"}
+    for heading, flag in (flags | {"After the deploy": "--live", "Output": "--format"}).items():
+        assert [each.partition(":")[0] for each in sections if f" {flag} " in each] == [heading]
 
 
 def test_the_json_report_has_the_published_fields(project):
