@@ -4,14 +4,14 @@ from artifactcheck.graph.load_graph import Edge, LoadGraph
 from artifactcheck.languages.document import Document
 from artifactcheck.languages.search import Searches
 
-SVELTEKIT = "SvelteKit"
+SVELTEKIT, LISTENER = "SvelteKit", "a `vite:preloadError` listener"
 # Each answers a chunk that fails to load with a full page load. The frameworks do so only when the route changes.
 _RELOADERS = {
     "Next": r"\bwebpackChunk_N_E\b|\bself\.__next_f\b|\b__BUILD_MANIFEST\b",
     "Nuxt": r"""["'`]nuxt:reload["'`]""",  # the key under which `reloadNuxtApp` guards against a loop
     SVELTEKIT: r"\b__sveltekit_\w+",
     # Vite's own runtime holds the event's name too, but only to send it.
-    "a `vite:preloadError` listener": r"""(?:addEventListener|useEventListener)\((?:\w+,)?\s*["'`]vite:preloadError""",
+    LISTENER: r"""(?:addEventListener|useEventListener)\((?:\w+,)?\s*["'`]vite:preloadError""",
 }
 _SEARCHES = Searches(list(_RELOADERS.values()))
 _NEEDED_BY_CODE = ("js", "css", "wasm", "json")  # without an image or a font, a tab goes on working

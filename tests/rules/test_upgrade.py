@@ -50,6 +50,7 @@ def told(findings):
         ("js/lib-8f3c2a1b.js", {"index.html": "<script src=js/lib-8f3c2a1b.js></script>", "js/a.js": ""}, "warning"),
         ("posts/8f3c2a1b.html", {}, None),
         ("posts/8f3c2a1b.txt", {"posts/8f3c2a1b.html": PAGE}, None),
+        ("cart/__next.cart.__PAGE__.txt", {}, None),
         ("users/8f3c2a1b/avatar.png", {}, None),
         (f"{ENTRY}.map", {ENTRY: "a()"}, None),
         (f"{ENTRY}.gz", {ENTRY: "a()"}, None),

@@ -12,6 +12,7 @@ from artifactcheck.packages.map_files import code_digest, map_file
 from artifactcheck.rules._base import Build, Problem
 
 _CODE = ("js", "css", "wasm")
+_NEXT_PAGE_DATA = "/__next."  # cart/__next.cart.__PAGE__.txt
 _RENAME = "make the hash cover the final bytes (`[contenthash]` in webpack), and change no file after the bundler"
 
 
@@ -27,9 +28,8 @@ def _has_hashed_name(path: str) -> bool:
 def _is_cached_by_name(path: str, files: BuildFiles) -> bool:
     """True unless it is a page or a page's data, whose name holds an id, or only goes with another file."""
     served = files.compressed_only.get(path, path)
-    return not served.endswith(COMPANIONS) and not (
-        files.type_of(path) == "html" or files.ships(posixpath.splitext(served)[0] + ".html")
-    )
+    is_of_a_page = files.ships(posixpath.splitext(served)[0] + ".html") or _NEXT_PAGE_DATA in f"/{path}"
+    return not (is_of_a_page or files.type_of(path) == "html" or served.endswith(COMPANIONS))
 
 
 def _are_mostly_hashed(paths: list[str]) -> bool:

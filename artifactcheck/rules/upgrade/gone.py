@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from artifactcheck.files.filetypes import type_of
-from artifactcheck.graph.open_tabs import SVELTEKIT
+from artifactcheck.graph.open_tabs import LISTENER, SVELTEKIT
 from artifactcheck.model.hashes import may_be_hashed
 from artifactcheck.model.snapshot import Snapshot
 from artifactcheck.model.wording import counted, some_of
@@ -42,7 +42,8 @@ def lost_chunks(gone: list[str], old: Snapshot, build: Build, is_warning: bool) 
     if reloader == SVELTEKIT and _has_same_version(old, build):
         advice = "SvelteKit reloads such a tab only if `kit.version.name` changed: give each release its own"
     elif reloader:
-        yield Note(f"open tabs lose {count}, and are left to {reloader} to reload")
+        limit = "" if reloader == LISTENER else ", which it does on a change of route, but not for your own `import()`"
+        yield Note(f"open tabs lose {count}, and are left to {reloader} to reload{limit}")
         return
     message = f"a tab that is open on the previous release breaks when it asks for what is gone ({count}): "
     yield Problem("open tabs", message + some_of(lost), advice, is_warning=is_warning)
