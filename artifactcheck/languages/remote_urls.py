@@ -13,15 +13,17 @@ from artifactcheck.languages.script_loads import Load, loads_in
 from artifactcheck.languages.search import Search
 from artifactcheck.languages.url_uses import is_element_text, is_mention, link_in_text
 from artifactcheck.languages.urls import Address, address_of
-from artifactcheck.model.links import Link, Use
+from artifactcheck.model.links import Link, Span, Use
 from artifactcheck.model.regexes import lazy_regex
 
 URL_HOLDERS = ("html", "css", "js", "svg", "json", "xml", "redirects")
 
-_SLASH = r"(?:\\{0,8}/|\\{1,8}(?:u002[fF]|x2[fF]|u\{0*2[fF]\}|0?57))"  # plain, or escaped once or more
-_NOT_IN_BASE64 = r"(?:^|[^A-Za-z0-9+/]|\\[nrt]|\\u003[aA]|\\x3[aA])"  # what precedes the //: a colon, a quote
-_SLASHES_JOINED = r"""/["'`]\s*\+\s*["'`]/"""  # "https:/" + "/example.com"
-_HITS = Search(rf"{_NOT_IN_BASE64}{_SLASH}{_SLASH}[^\s/*#@]|{_SLASHES_JOINED}")
+_SLASH_CODE = r"(?:u002[fF]|x2[fF]|u\{0*2[fF]\}|0?57)"
+_SLASH = rf"(?:\\{{0,8}}/|\\{{1,8}}{_SLASH_CODE})"  # plain, or escaped once or more
+# Two searches that each start with one fixed byte, which RE2 skips to, are several times as fast as one for both.
+_TWO_SLASHES = [Search(rf"{first}{_SLASH}[^\s/*#@]") for first in ("/", rf"\\{_SLASH_CODE}")]
+_SLASHES_JOINED = Search(r"""/["'`]\s*\+\s*["'`]/""")  # "https:/" + "/example.com"
+_NOT_IN_BASE64 = lazy_regex(rb"(?<![A-Za-z0-9+/])|(?<=\\[nrt])|(?<=\\u003[aA])|(?<=\\x3[aA])")  # after a colon, a quote
 _HELD_SLASH = lazy_regex(_SLASH.encode())
 _URL = lazy_regex(
     rb"""(?:/|\\(?:\\{0,7}/|\\{0,7}u002[fF])) %(slash)s    # from its two slashes, up to its query
@@ -130,10 +132,16 @@ def _in_part(part: Part) -> Iterator[Link]:
         yield from _in_script(part)
 
 
+def _hits_in(text: bytes) -> list[Span]:
+    """Return the span of each pair of slashes that may start a host, in order."""
+    pairs = (span for search in _TWO_SLASHES for span in search.spans(text) if _NOT_IN_BASE64.match(text, span[0]))
+    return sorted([*pairs, *_SLASHES_JOINED.spans(text)])
+
+
 def _in_script(part: Part) -> Iterator[Link]:
     """Yield the URLs in the strings and comments of a script or of JSON."""
     script, text, done = part.script, part.text, set[int]()
-    for start, end in _HITS.spans(text):
+    for start, end in _hits_in(text):
         region = script.region_at(max(start, text.rfind(b"/", start, end - 1), text.rfind(b"\\", start, end - 1)))
         if region.start in done or region.kind == "regex":
             continue

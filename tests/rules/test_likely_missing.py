@@ -19,6 +19,7 @@ def warned(project, files, options="", **more):
         {"js/a.js": "fetch(`/icons/gone.svg?v=2`)"},
         {"js/a.js": 'const root="/icons";fetch(`${root}/gone.svg`)'},
         {"js/a.js": 'a=b?"./icons/gone.svg":0'},
+        {"js/a.js": 'a=b/c.svg?"icons/gone.svg":0'},
         {"deep/p.html": '<script type="application/json">{"logo":"../icons/gone.svg"}</script>'},
     ],
 )
@@ -33,6 +34,7 @@ def test_a_path_in_a_folder_of_the_build_is_likely_missing(project, files):
         '/* "icons/gone.svg" */ a=\'see "icons/gone.svg"\'',
         'glob={"./icons/gone.svg":a}',
         'a=cdn+"/icons/gone.svg"',
+        'a="see icons/gone.svg"',
         'a="icons/logo.svg"',
         'a="icons/dark.svg"',
     ],

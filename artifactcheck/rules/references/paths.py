@@ -12,22 +12,21 @@ from artifactcheck.graph.load_graph import Resolved
 from artifactcheck.graph.nodes import resolved_links
 from artifactcheck.graph.resolver import base_url_of
 from artifactcheck.languages.document import Document, Part, shared
-from artifactcheck.languages.prefilter import RareSearch
 from artifactcheck.languages.script_loads import fetches_in_script
 from artifactcheck.languages.search import Search
 from artifactcheck.languages.urls import folder_url, without_query
 from artifactcheck.model.hashes import HASH, unhashed
 from artifactcheck.model.links import Span
+from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.rules._base import Problem
 from artifactcheck.rules._links import broken_link
 from artifactcheck.site.build_site import BuildSite, Target
 
 _DATA = ("json", "geojson", "topojson", "csv", "tsv", "xml", "yaml", "yml", "txt", "pdf", "wasm", "glb", "gltf", "bin")
 _ENDINGS = (*EXTENSIONS["image"], "svg", *EXTENSIONS["font"], *MEDIA, *_DATA)
-_ENDING = rf"\.(?i:{'|'.join(_ENDINGS)})"
-_MAY_HAVE_ONE = RareSearch(rf"""{_ENDING}["'`?]""")  # the whole pattern would slow the prefilter down
-# "icons/ship.svg", "/data/areas.json?v=2"
-_PATHS = Search(rf"""["'`]/?(?:[\w@.~-]+/)+[\w@~-][\w@.~% -]*{_ENDING}(?:\?[\w=&.-]*)?["'`]""")
+# "icons/ship.svg" and "/data/areas.json?v=2" are found from their last slash, which RE2 skips to fast.
+_FILE_NAMES = Search(rf"""/[\w@~-][\w@.~% -]*\.(?i:{"|".join(_ENDINGS)})(?:\?[\w=&.-]*)?["'`]""")
+_FOLDERS = lazy_regex(rb"/?[\w@.~-]++(?>/[\w@.~-]++)*+")
 _SHIP_IT = "ship the file or correct the path; if the code never asks the build for it, add a waiver"
 
 
@@ -48,11 +47,21 @@ def _missing_in(part: Part, document: Document, site: BuildSite) -> Iterator[Res
         url = link.url or ""
         if extension_of(without_query(url)) in _ENDINGS and (target := _missing(url, document, site)):
             yield part.placed(link), target
-    if part.language in ("js", "json") and document.may_hold(_MAY_HAVE_ONE):
-        for start, end in _PATHS.spans(part.text):
-            span, url = (start + 1, end - 1), part.text[start + 1 : end - 1].decode()
+    if part.language in ("js", "json"):
+        for span in _paths_in(part.text):
+            url = part.text[slice(*span)].decode()
             if (target := _missing(url, document, site)) and _is_a_value(part, span):
                 yield part.placed(emitted(url, span)), target
+
+
+def _paths_in(text: bytes) -> Iterator[Span]:
+    """Yield the span of each path that stands between quotes and has a folder."""
+    last_quote = 0
+    for slash, end in _FILE_NAMES.spans(text):
+        start = max(text.rfind(quote, last_quote, slash) for quote in b"\"'`") + 1
+        if start and _FOLDERS.fullmatch(text, start, slash):
+            yield start, end - 1
+        last_quote = end - 1
 
 
 def _missing(url: str, document: Document, site: BuildSite) -> Target | None:
