@@ -102,7 +102,8 @@ class Redactor:
     def __init__(self, policy: Policy | None = None) -> None:
         """Gather every rule's secret patterns. Rules that are off count too: what they match is no less secret."""
         rules = [rule for rule in (*policy.rules.values(), *policy.rules_off.values()) if rule] if policy else []
-        self.searches = Searches([pattern for rule in rules for pattern in rule.secrets])
+        # Compiled now, so that forked workers need not each do it.
+        self.searches = Searches([pattern for rule in rules for pattern in rule.secrets]).compiled()
 
     @cached_property
     def _other_formats(self) -> Searches:

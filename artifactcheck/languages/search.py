@@ -98,6 +98,11 @@ class Searches:
         except ValueError:
             return None
 
+    def compiled(self) -> Self:
+        if self.patterns:
+            _ = self._all
+        return self
+
     def _search(self, number: int) -> Search:
         if number not in self._each:
             self._each[number] = Search(self.patterns[number])

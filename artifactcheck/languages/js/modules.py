@@ -45,7 +45,8 @@ def imported_names(text: bytes, link: Link, after: int) -> list[bytes]:
     end = link.evidence[0]
     start = max(after, end - _LONGEST_CLAUSE)
     list_start = text.rfind(b"{", start, end) if b"}" in text[max(start, end - 16) : end] else end
-    keyword = max(text.rfind(b"import", start, list_start), text.rfind(b"export", start, list_start))
+    keyword = text.rfind(b"import", start, list_start)
+    keyword = max(keyword, text.rfind(b"export", max(start, keyword), list_start))
     clause = _IMPORT.match(text, keyword, end) if keyword >= 0 else None
     if not clause or text[keyword - 1 : keyword].isalnum():
         return []
