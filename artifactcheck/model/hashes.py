@@ -11,6 +11,7 @@ ANY_HASH = "[A-Za-z0-9_-]{8,32}"  # what a user's `[hash]` stands for
 
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _HEX = lazy_regex(rf"(?<![A-Za-z0-9])(?:{_UUID}|[0-9a-f]{{8,64}})(?=[._]|$)")  # main.8f3c2a1b.js
+_MARKER = lazy_regex("__[A-Z]+__")  # Next's __PAGE__
 _DATE = lazy_regex(r"(?:19|20)\d\d[01]\d[0-3]\d")
 _SYLLABLES = r"(?=[a-z]*[aeiouy])[a-z]{2,}"
 _WORD = lazy_regex(
@@ -33,7 +34,7 @@ _MAY_LOOK_LIKE_WORDS = (_NEXT_BUILD_ID, _VITE_OR_ESBUILD, _ROLLDOWN, _TURBOPACK_
 
 
 def _is_words(token: str) -> bool:
-    return all(piece and _WORD.fullmatch(piece) for piece in re.split("[-_]", token))
+    return all(piece and _WORD.fullmatch(piece) for piece in re.split("[-_]", token)) or bool(_MARKER.fullmatch(token))
 
 
 @lru_cache(maxsize=4096)

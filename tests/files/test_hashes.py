@@ -21,7 +21,14 @@ def test_a_content_hash_is_replaced(path, expected):
 
 @pytest.mark.parametrize(
     "path",
-    ["service-register.js", "icon-1024x768.png", "news-20240131.html", "Inter-SemiBold.woff2", "app.polyfill.js"],
+    [
+        "service-register.js",
+        "icon-1024x768.png",
+        "news-20240131.html",
+        "Inter-SemiBold.woff2",
+        "app.polyfill.js",
+        "a.__PAGE__.txt",
+    ],
 )
 def test_the_words_of_a_name_stay(path):
     assert unhashed(path) == path

@@ -141,7 +141,7 @@ def test_a_file_managers_litter_does_not_date_a_build_or_its_sources(project):
 
 def test_a_folder_that_cannot_be_read_leaves_no_verdict(project, monkeypatch):
     def refusing(path, scandir=os.scandir):
-        if str(path).endswith("locked"):
+        if str(path).rstrip("/").endswith("locked"):
             raise PermissionError(13, "Permission denied")
         return scandir(path)
 
