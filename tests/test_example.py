@@ -173,7 +173,7 @@ def test_make_stops_a_faulty_build_and_leaves_no_target(app: Path):
 
 
 def test_the_readme_shows_the_examples_build_script():
-    [shown] = texts("README.md#artifactcheck", "json")
+    [shown] = texts("README.md#after-each-build", "json")
     scripts = json.loads((EXAMPLE / "package.json").read_bytes())["scripts"]
     assert json.loads(shown)["scripts"] == {"build": scripts["build"]}
 

@@ -14,17 +14,25 @@ from servers import serving
 # Blocks that need more than the small app: the section and language of each, and the file and name of its test.
 TESTED_BY = {
     ("README.md#artifactcheck", "sh"): "docs/test_installing.py::test_the_readme_installs_a_check_that_stops_a_build",
-    ("README.md#artifactcheck", "json"): "test_example.py::test_the_readme_shows_the_examples_build_script",
-    ("README.md#artifactcheck", "console"): "docs/test_blocks.py::test_the_readme_shows_a_real_finding",
+    ("README.md#after-each-build", "json"): "test_example.py::test_the_readme_shows_the_examples_build_script",
+    ("README.md#after-each-build", "console"): "docs/test_blocks.py::test_the_readme_shows_a_real_finding",
+    ("README.md#after-each-build", "sh"): "docs/test_blocks.py::test_the_readme_takes_an_app_through_each_job",
+    ("README.md#in-a-pull-request", "sh"): "docs/test_blocks.py::test_the_readme_takes_an_app_through_each_job",
+    ("README.md#before-the-release", "sh"): "docs/test_blocks.py::test_the_readme_takes_an_app_through_each_job",
+    ("README.md#after-the-deploy", "sh"): "docs/test_blocks.py::test_the_readme_takes_an_app_through_each_job",
     ("README.md#working-on-it", "sh"): "docs/test_blocks.py::test_ci_runs_the_readmes_make_commands",
     ("docs/ci.md#github-actions", "yaml"): "test_action.py::test_the_manuals_step_writes_its_reports",
     ("docs/ci.md#gitlab-ci", "yaml"): "docs/test_installing.py::test_the_gitlab_job_writes_its_reports",
     ("docs/ci.md#a-comment-on-github", "yaml"): "docs/test_comment_recipes.py::test_github_keeps_one_comment",
     ("docs/ci.md#a-comment-on-gitlab", "yaml"): "docs/test_comment_recipes.py::test_gitlab_keeps_one_comment",
-    ("docs/host.md#asked", "sh"): "docs/test_blocks.py::test_the_live_check_sends_its_token",
+    ("docs/live.md#the-live-site", "sh"): "docs/test_blocks.py::test_the_live_check_sends_its_token",
     ("docs/install.md#the-npm-package", "sh"): "docs/test_installing.py::test_the_npm_packages_commands",
     ("docs/install.md#the-standalone-package", "sh"): "docs/test_installing.py::test_the_standalone_package",
     ("docs/install.md#pip", "sh"): "docs/test_installing.py::test_pip_installs_the_command",
+    **{("docs/maplibre.md#the-app", each): "docs/test_maplibre.py::app" for each in ("sh", "html", "js", "json")},
+    ("docs/maplibre.md#the-policy", "toml"): "docs/test_maplibre.py::app",
+    ("docs/maplibre.md#after-each-build", "sh"): "docs/test_maplibre.py::test_a_plain_check_is_partial",
+    ("docs/maplibre.md#before-the-release", "sh"): "docs/test_maplibre.py::test_only_the_release_passes",
     ("docs/monorepo.md#a-monorepo", "text"): "policy/test_monorepo.py::test_the_manuals_tree_names_each_policy",
     ("docs/monorepo.md#checking", "sh"): "policy/test_monorepo.py::test_the_manuals_commands_end_as_it_says",
     ("docs/packages.md#scan-for-vulnerabilities", "sh"): "commands/test_packages_formats.py::test_the_manuals_bill",
@@ -35,6 +43,7 @@ POLICIES_WITH_THEIR_OWN_TESTS = ("docs/recipes.md", "docs/monorepo.md", "docs/pa
 PROGRAMS = ("artifactcheck", "npm", "npx", "pnpm", "yarn", "pip", "pipx", "uv", "make", "python", "playwright")
 PREFIX = "npx --no --"
 BENCHMARK = "python tools/benchmark.py"  # the method of the figures; no test is timed
+SITE = "https://shop.example/"  # a local server takes its place
 LEFT_OUT = "  …\n"  # in a session, it stands for indented lines
 
 ENTRY, CHUNK = "assets/index-BjQyKovP.js", "assets/checkout-D4kq9XbT.js"
@@ -100,11 +109,23 @@ def test_commands_pass(shop, block):
         run_as_shown(command)
 
 
-@pytest.mark.needs("bash")
-@pytest.mark.parametrize("command", inline_commands())
+@pytest.mark.parametrize("command", [pytest.param(each, marks=needs_of(each)) for each in inline_commands()])
 def test_an_inline_command_passes(shop, command):
     assert command.startswith("artifactcheck "), "put it in a block that a test runs"
-    assert run_as_shown(command)
+    with serving() as site:
+        assert run_as_shown(command.replace(SITE, site.url))
+
+
+@pytest.mark.needs("bash", "chromium")
+def test_the_readme_takes_an_app_through_each_job(shop):
+    run_as_shown(*commands("README.md#after-each-build"))
+    [rule] = texts("README.md#after-each-build", "toml")
+    shop.write({"artifactcheck.toml": Path("artifactcheck.toml").read_text("utf-8") + rule})
+    jobs = ("README.md#in-a-pull-request", "README.md#before-the-release", "README.md#after-the-deploy")
+    with serving() as site:
+        for command in (command for job in jobs for command in commands(job)):
+            assert "artifactcheck: OK" in run_as_shown(command.replace(SITE, site.url))
+    assert site.seen and "artifactcheck: OK" in Path("comment.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("session", run_here("console"))
@@ -115,14 +136,14 @@ def test_a_session_shows_real_output(shop, session):
 @pytest.mark.needs("bash")
 def test_the_readme_shows_a_real_finding(shop):
     Path("dist", CHUNK).unlink()
-    [session] = texts("README.md#artifactcheck", "console")
+    [session] = texts("README.md#after-each-build", "console")
     assert session.startswith("$ artifactcheck dist\n")
     assert_prints_what_it_shows(session)
 
 
 @pytest.mark.needs("bash")
 def test_the_live_check_sends_its_token(shop):
-    [command] = commands("docs/host.md#asked")
+    [command] = commands("docs/live.md#the-live-site")
     with serving() as site:
         run_as_shown("PREVIEW_TOKEN=open-sesame; " + command.replace("https://preview.shop.example/", site.url))
     assert {each.headers["authorization"] for each in site.seen} == {"Bearer open-sesame"}

@@ -5,11 +5,10 @@ import re
 import shutil
 
 import pytest
-from manual import blocks_of, commands, run_as_shown, shell
+from manual import BLOCKS, commands, run_as_shown, shell
 
 pytestmark = pytest.mark.needs("bash", "npm", "chromium")
 
-PAGE = "docs/maplibre.md"
 CHECK = "npx --no -- artifactcheck"
 
 
@@ -21,10 +20,10 @@ def run(command, folder):
 @pytest.fixture(scope="module")
 def app(tmp_path_factory):
     folder = tmp_path_factory.mktemp("harbour")
-    for command in commands(f"{PAGE}#the-app"):
+    for command in commands("docs/maplibre.md#the-app"):
         run(command, folder)
-    for block in blocks_of(PAGE):
-        if block.language != "sh":
+    for block in BLOCKS:
+        if block.section in ("docs/maplibre.md#the-app", "docs/maplibre.md#the-policy") and block.language != "sh":
             # A file's first line names it, but JSON has no comments.
             file = folder / ("src/style.json" if block.language == "json" else block.text.split()[1])
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -45,17 +44,21 @@ def failed_after(app, folder, edits, options=""):
     return {rule["id"] for rule in report["rules"] if rule["status"] == "fail"}
 
 
-def test_the_commands_end_as_the_page_says(app):
-    *_, checked = (run(command, app) for command in commands(f"{PAGE}#after-each-build"))
+def test_a_plain_check_is_partial(app):
+    _, checked = (run(command, app) for command in commands("docs/maplibre.md#after-each-build"))
     assert "artifactcheck: PARTIAL" in checked
-    _, checked, _, harness = (run(command, app) for command in commands(f"{PAGE}#before-the-release"))
+
+
+def test_only_the_release_passes(app):
+    run("npx --no -- vite build", app)
+    _, checked, _, harness = (run(command, app) for command in commands("docs/maplibre.md#before-the-release"))
     assert "artifactcheck: OK" in checked
     assert "error[BA5]" in harness and "error[BA6]" in harness
 
 
 def test_each_assertion_stops_its_fault(app, tmp_path):
     edits = {
-        'import "@fontsource.*': 'import "./mock/harness.js"; new Image().src = "https://fonts.googleapis.com/css2";',
+        'import "@fontsource.*': 'import "./mock/harness.js"; new Image().src = "https://unpkg.com/a/a.png";',
         r"(?m)^(import workerUrl|setWorkerUrl\().*": "",
         "import style .*": 'const style = "/style.json";',
     }
