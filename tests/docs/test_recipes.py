@@ -21,7 +21,6 @@ FAULTS = [
     ("https-only", {"a.css": "a{background:url(http://example.com/a.png)}"}),
     ("https-only", {"a.js": "fetch(`http://api.example.com/${a}`)"}),
     ("no-stats", {"stats.html": "<p>"}),
-    ("nojekyll", {"_app/.nojekyll": ""}),
     ("no-node-modules", {"assets/node_modules/a/index.js": "a()"}),
     ("notices", {}),
     ("notices", {"THIRD-PARTY-NOTICES.txt": "\n"}),
@@ -39,7 +38,6 @@ LOOK_ALIKES = [
     ("https-only", {"index.html": '<a href="http://example.com"><svg xmlns="http://www.w3.org/2000/svg"/></a>'}),
     ("https-only", {"a.css": "@namespace svg url(http://www.w3.org/2000/svg);", "a.js": 'new URL("http://a.b")'}),
     ("no-stats", {"data/stats.json": "{}"}),
-    ("nojekyll", {".nojekyll": ""}),
     ("no-node-modules", {"assets/node_modules_a_index_js.js": "a()"}),
     ("notices", {"main.js.LICENSE.txt": "/*! Copyright (c) Someone. MIT */"}),
 ]
@@ -60,5 +58,5 @@ def test_each_recipe_is_tried_both_ways():
 
 
 def test_the_recipes_fit_into_one_policy_with_recommended(project):
-    files = {".nojekyll": "", "3rdpartylicenses.txt": "MIT License"}
+    files = {"3rdpartylicenses.txt": "MIT License"}
     assert project.check(files, "\n".join(['extends = ["recommended"]', *RECIPES.values()])).ok
