@@ -169,6 +169,7 @@ def test_the_digest_command_gives_the_receipts_digest(shop):
 
 
 def test_ci_runs_the_readmes_make_commands():
-    """One of them runs these tests, so it cannot be run from here."""
+    """One of them runs these tests, so it cannot be run from here. test_example.py runs the rehearsal."""
     shown = {command.partition("#")[0].strip() for command in commands("README.md#working-on-it")}
-    assert "make test" in shown and shown <= set((REPOSITORY / ".ci/run").read_text("utf-8").splitlines())
+    in_ci = (REPOSITORY / ".ci/run").read_text("utf-8").splitlines()
+    assert "make test" in shown and shown <= {*in_ci, "make rehearsal"}
