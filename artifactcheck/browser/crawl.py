@@ -77,7 +77,7 @@ class _Crawler:
         try:
             while self._started:
                 if self._plan.progress:
-                    self._plan.progress(len(visits), len(visits) + len(self._started))
+                    self._plan.progress(len(visits), len(visits) + len(self._started), "page")
                 visits.append(await self._next_visit())
                 if settings.crawl:
                     self._frontier.add(visits[-1].links)

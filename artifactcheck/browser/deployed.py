@@ -11,24 +11,11 @@ from artifactcheck.graph.resolver import declared_base
 from artifactcheck.languages.urls import folder_url, has_placeholder
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.links import Destination
-from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.site import Response, url_path
 from artifactcheck.site.build_site import BuildSite
 from artifactcheck.site.mounts import base_placeholder, is_unfilled
 
 _CSP = "content-security-policy"
-
-_DIRECTIVE = lazy_regex(r"[^;,]+")
-_LEFT_TO_SERVER = lazy_regex(r"(?i)'nonce-|[{<$]|%\w{3,}%|\s__\w+__(?!\S)")  # a nonce, {{ a }}, $a, %NONCE%, __A__
-
-
-def _as_filled_in(directive: re.Match[str]) -> str:
-    """Return a CSP directive that allows whatever its nonce or placeholder could, since a server fills those in."""
-    if not _LEFT_TO_SERVER.search(directive[0]):
-        return directive[0]
-    name, *sources = directive[0].split()
-    evals = [source for source in sources if source.lower().endswith("unsafe-eval'")]
-    return " ".join([name, "* data: blob: 'unsafe-inline'", *evals])
 
 
 class DeployedSite:
@@ -49,7 +36,6 @@ class DeployedSite:
             return response
         headers = dict(response.headers)
         for name, value in self._page_headers(response.path).items():
-            value = _DIRECTIVE.sub(_as_filled_in, value) if name == "content-security-policy" else value
             headers[name] = f"{headers[name]}, {value}" if name in headers else value
         if response.path not in self._filled:
             self._filled[response.path] = self._with_base(response.path)

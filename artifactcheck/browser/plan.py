@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from artifactcheck.graph.load_graph import LoadGraph
+from artifactcheck.model import Progress
 from artifactcheck.model.observations import BrowserSettings, ImageFormat
 
 
@@ -12,4 +13,4 @@ class Plan(NamedTuple):
     cleaned: Callable[[str], str] = str  # masks the secrets in a text
     image_formats: tuple[ImageFormat, ...] = ()  # of the screenshots to take
     graph: LoadGraph | None = None  # with it, the lazy modules that no page ran are imported
-    progress: Callable[[int, int], None] | None = None  # pages done, pages known
+    progress: Progress | None = None

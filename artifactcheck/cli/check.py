@@ -12,7 +12,6 @@ from typer.core import TyperCommand
 from artifactcheck.cli import BESIDES_CHECK, BROKEN_POLICY, NO_VERDICT
 from artifactcheck.cli.options import Base, Browser, Headers, Jobs, Maps, Mounts, PolicyName, Version
 from artifactcheck.cli.outputs import Outputs, take_outputs
-from artifactcheck.cli.page_progress import page_progress
 from artifactcheck.cli.streams import ending_cleanly, finish, progress_line, wants_colour, write
 from artifactcheck.commands.check import run_check
 from artifactcheck.model.errors import ArtifactCheckError, suggest
@@ -98,9 +97,7 @@ def check(
     """Hold a build to a policy. Exit 0: it passed; 1: it broke the policy; 2: no verdict."""
     outputs, words = Outputs(form), dist or []
     with ending_cleanly(form, outputs.send_error):
-        # The folder of the screenshots is no build, so a report may lie in it.
-        arguments = [word for word in context.meta[_ARGUMENTS] if word.removeprefix("--screenshots=") != screenshots]
-        take_outputs(outputs, arguments, output or [])
+        take_outputs(outputs, context.meta[_ARGUMENTS], output or [])
         outputs.refuse_unsafe([*words[:1], control, previous], [])
         outputs.mark_unfinished()
         format_named(form)
@@ -109,7 +106,7 @@ def check(
         checked_live(live, header or ())  # first: without quotes, a header's value would be printed as a folder
         builds = _builds_named(words, context)
         outputs.refuse_unsafe(builds, [])
-        with progress_line() as progress, page_progress(browser) as on_page:
+        with progress_line() as progress:
             options = Options(
                 base=base,
                 mounts=mount or (),
@@ -133,11 +130,11 @@ def check(
             if len(builds) > 1:
                 from artifactcheck.commands.several import check_each
 
-                checked = check_each(builds, policy, options, on_page)
+                checked = check_each(builds, policy, options)
             else:
                 found, folder = find_policy(builds[0] if builds else None, policy)
                 outputs.refuse_unsafe([folder], [])
-                checked = [run_check(folder, found, options, on_page)]
+                checked = [run_check(folder, found, options)]
         _deliver(checked, outputs, form.lower(), verbose - quiet)
 
 

@@ -16,10 +16,14 @@ from artifactcheck.project.git import file_to_pin_on
 from artifactcheck.reports import Format, format_named, format_names
 
 _HEAD = 20_000  # characters in which a report shows its format
+# Not --control and --previous: their values are builds too, and no report may land in one.
 _OPTIONS_WITH_A_VALUE = (
     "--base",
     "--mount",
     "--maps",
+    "--screenshots",
+    "--live",
+    "--header",
     "--select",
     "--format",
     "--output",

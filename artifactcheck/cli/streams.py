@@ -15,7 +15,9 @@ import typer
 from artifactcheck.cli import CLOSED_PIPE, INTERRUPTED, NO_VERDICT, silence
 from artifactcheck.files.archives import unpacked_archives
 from artifactcheck.findings.redaction import Redactor
+from artifactcheck.model import Progress
 from artifactcheck.model.errors import ArtifactCheckError
+from artifactcheck.model.wording import counted
 from artifactcheck.reports import format_named, text
 
 
@@ -45,14 +47,14 @@ def wants_colour() -> bool:
 
 
 @contextmanager
-def progress_line() -> Iterator[Callable[[int, int], None] | None]:
-    """Yield a callback that counts files on stderr once a run has taken a second, or None if it is no terminal."""
+def progress_line() -> Iterator[Progress | None]:
+    """Yield a callback that counts on stderr once a run has taken a second, or None if that is no terminal."""
     due, width = time.monotonic() + 1, 0
 
-    def show(done: int, total: int) -> None:
+    def show(done: int, total: int, noun: str) -> None:
         nonlocal due, width
         if time.monotonic() >= due:
-            line = f"checking: {done:,} of {total:,} files"
+            line = f"checking: {done:,} of {counted(total, noun)}".ljust(width)
             due, width = time.monotonic() + 0.1, len(line)
             with suppress(OSError):
                 write(sys.stderr, f"\r{line}")

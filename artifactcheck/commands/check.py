@@ -13,10 +13,11 @@ from artifactcheck.findings.locating import RunContext
 from artifactcheck.findings.merging import drop_repeats
 from artifactcheck.findings.notes import notes_on, verbose_notes
 from artifactcheck.findings.outcomes import Outcome, judged
+from artifactcheck.model import Progress
 from artifactcheck.model.errors import ArtifactCheckError, suggest
 from artifactcheck.model.observations import Visit
 from artifactcheck.model.report import Finding, Page, Report, Status
-from artifactcheck.policy.options import Options, Progress
+from artifactcheck.policy.options import Options
 from artifactcheck.policy.tables import Policy
 from artifactcheck.project.builds import attach_outside_maps, list_build, served_build
 from artifactcheck.project.freshness import require_fresh
@@ -26,7 +27,7 @@ from artifactcheck.site.build_site import BuildSite
 
 
 @unpacked_archives()
-def run_check(folder: Path | None, policy: Policy, options: Options, page_progress: Progress | None = None) -> Report:
+def run_check(folder: Path | None, policy: Policy, options: Options) -> Report:
     """Check a build against a policy, and return the report."""
     policy = options.applied_to(policy)
     rules = _selected(policy, options.select)
@@ -40,11 +41,11 @@ def run_check(folder: Path | None, policy: Policy, options: Options, page_progre
     context = RunContext.of(served_build(files, policy), policy, rules)
     attach_outside_maps([context.build], policy)
     if not options.for_receipt:
-        return _report(context, policy, options, page_progress)
+        return _report(context, policy, options)
     from artifactcheck.reports.receipt.digests import DigestRecorder
 
     recorder = DigestRecorder(files, policy, options)
-    report = _report(context, policy, options, page_progress)
+    report = _report(context, policy, options)
     assert report.snapshot
     return replace(report, digests=recorder.digests(report.snapshot))
 
@@ -62,7 +63,7 @@ def _selected(policy: Policy, select: Sequence[str]) -> dict[str, AnyRule]:
     return {rule_id: rule for rule_id, rule in policy.rules.items() if rule_id in wanted or not wanted}
 
 
-def _report(context: RunContext, policy: Policy, options: Options, page_progress: Progress | None) -> Report:
+def _report(context: RunContext, policy: Policy, options: Options) -> Report:
     rules, site, files = context.rules, context.build.site, context.build.files
     gaps = _control_gaps(Path(options.control), policy, context, options.jobs) if options.control else {}
     if options.previous:
@@ -72,7 +73,7 @@ def _report(context: RunContext, policy: Policy, options: Options, page_progress
     is_compared = options.for_receipt or bool(options.previous)
     collector = SnapshotCollector(packages=True, loading=is_compared) if options.snapshot else None
     with _live_site(site, options.progress):
-        outcomes, snapshot, crawl = run_pipeline(context, options, collector, page_progress=page_progress)
+        outcomes, snapshot, crawl = run_pipeline(context, options, collector)
     visits, browser_notes = crawl or ([], [])
     _require_a_rule_that_ran(outcomes, files)
     drop_repeats(rules, outcomes)

@@ -9,12 +9,10 @@ from artifactcheck.findings.redaction import Redactor
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Checked, NoVerdict
 from artifactcheck.policy.discovery import find_policy
-from artifactcheck.policy.options import Options, Progress
+from artifactcheck.policy.options import Options
 
 
-def check_each(
-    builds: list[str], policy: str | None, options: Options, page_progress: Progress | None
-) -> list[Checked]:
+def check_each(builds: list[str], policy: str | None, options: Options) -> list[Checked]:
     """Check each build against `policy`, or else the one nearest to it."""
     for_one = {"--previous": options.previous, "--live": options.live, "a receipt": options.for_receipt or None}
     for what, value in for_one.items():
@@ -24,7 +22,7 @@ def check_each(
     for build in builds:
         try:
             found, folder = find_policy(build, policy)
-            checked.append(run_check(folder, found, _options_for(build, options), page_progress))
+            checked.append(run_check(folder, found, _options_for(build, options)))
         except ArtifactCheckError as error:
             name, *lines = Redactor().throughout([build, *error.lines])
             checked.append(NoVerdict(name, ArtifactCheckError(*lines)))

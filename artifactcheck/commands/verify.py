@@ -9,13 +9,13 @@ from artifactcheck.files.archives import FOLDER_OR_ARCHIVE, is_archive
 from artifactcheck.files.build_files import BuildFiles
 from artifactcheck.files.filetypes import type_of
 from artifactcheck.files.walk import walk
+from artifactcheck.model import Progress
 from artifactcheck.model.built_in import FOLDER, built_in_policies
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.hashes import may_be_hashed
 from artifactcheck.model.snapshot import Change, Digests, Snapshot
 from artifactcheck.model.wording import counted
 from artifactcheck.policy.discovery import nearest_policy
-from artifactcheck.policy.options import Progress
 from artifactcheck.policy.tables import Policy, Source
 from artifactcheck.project.freshness import listed_sources
 from artifactcheck.project.git import workspace_root

@@ -1,13 +1,12 @@
 """The digests of what a live site sends for a receipt's files."""
 
 import hashlib
-from collections.abc import Callable
 from functools import partial
 from http import HTTPStatus
 from typing import NamedTuple
 
 from artifactcheck.files.filetypes import type_of
-from artifactcheck.model import limits
+from artifactcheck.model import Progress, limits
 from artifactcheck.model.links import Destination
 from artifactcheck.model.snapshot import Digests
 from artifactcheck.model.wording import counted
@@ -62,7 +61,7 @@ def _ask(client: Client, base: str, file: tuple[str, str]) -> tuple[Arrival, str
     return arrival, site.digest
 
 
-def served_digests(live: Live, files: Digests, progress: Callable[[int, int], None] | None) -> Served:
+def served_digests(live: Live, files: Digests, progress: Progress | None) -> Served:
     """Ask the site for each file. Raises SiteError if it is down, or refuses its entry page."""
     expected = {path: digest for path, digest in files.items() if is_for_visitors(path, files)}
     client = Client(live, progress)

@@ -14,13 +14,13 @@ from artifactcheck.model.links import PAGES
 from artifactcheck.model.observations import Crawl, ImageFormat, Visit
 from artifactcheck.model.report import Finding, UncheckedPlace
 from artifactcheck.model.wording import clipped, counted
-from artifactcheck.policy.options import Options, Progress
+from artifactcheck.policy.options import Options
 from artifactcheck.rules._base import Problem, Unchecked
 
 _PAGES_NAMED = 2
 
 
-def open_pages(context: RunContext, options: Options, progress: Progress | None) -> Crawl:
+def open_pages(context: RunContext, options: Options) -> Crawl:
     def page_headers(path: str) -> dict[str, str]:
         values: dict[str, list[str]] = {}
         for rule in context.rules.values():
@@ -35,7 +35,7 @@ def open_pages(context: RunContext, options: Options, progress: Progress | None)
         cleaned=context.redactor.cleaned,
         image_formats=tuple(form for form, is_wanted in wanted.items() if is_wanted),
         graph=context.build.graph if is_judged else None,
-        progress=progress,
+        progress=options.progress,
     )
     return browser.visit(context.build.site, plan, page_headers)
 

@@ -16,7 +16,7 @@ from artifactcheck.graph.load_graph import Node
 from artifactcheck.model.observations import Crawl
 from artifactcheck.model.report import Finding, UncheckedPlace
 from artifactcheck.model.snapshot import Snapshot
-from artifactcheck.policy.options import Options, Progress
+from artifactcheck.policy.options import Options
 from artifactcheck.rules._base import AnyRule, Note, Problem, Summary, Unchecked
 from artifactcheck.rules._selection import selection_diagnostics
 
@@ -58,11 +58,7 @@ def _selections(rules: dict[str, AnyRule], files: BuildFiles) -> Iterator[tuple[
 
 
 def run_pipeline(
-    context: RunContext,
-    options: Options,
-    collector: SnapshotCollector | None = None,
-    needs_graph: bool = False,
-    page_progress: Progress | None = None,
+    context: RunContext, options: Options, collector: SnapshotCollector | None = None, needs_graph: bool = False
 ) -> Results:
     """Run the context's rules on its build, and leave the load graph in `context.build.graph`."""
     build = context.build
@@ -100,7 +96,7 @@ def run_pipeline(
     if options.browser:
         from artifactcheck.engine.observing import observe, open_pages
 
-        crawl = open_pages(context, options, page_progress)
+        crawl = open_pages(context, options)
         observe(outcomes, crawl.visits, context)
     return Results(outcomes, collector and collector.snapshot(collected, crawl and crawl.visits, context), crawl)
 

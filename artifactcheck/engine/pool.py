@@ -6,8 +6,8 @@ import threading
 from collections.abc import Iterator
 
 from artifactcheck.engine.scanner import Scanned, Scanner
+from artifactcheck.model import Progress
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.policy.options import Progress
 from artifactcheck.rules._base import Build
 
 # A file's weight is the work of scanning it, in bytes.
@@ -97,5 +97,5 @@ def scan_all(scanner: Scanner, jobs: int | None, progress: Progress | None = Non
         _in_processes(scanner, batches, jobs) if jobs > 1 else map(scanner.scan, weights), 1
     ):
         if progress:
-            progress(done, len(weights))
+            progress(done, len(weights), "file")
         yield scanned

@@ -1,9 +1,10 @@
 """What the command line, or a caller, adds to a policy."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from artifactcheck.model import Progress
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.policy.loading import ADDED_BY_FLAG
 from artifactcheck.policy.tables import Policy, checked_base
@@ -11,8 +12,6 @@ from artifactcheck.rules import kind_named
 from artifactcheck.rules._base import AnyRule
 from artifactcheck.site.deployment import base_of, checked_live
 from artifactcheck.site.mounts import checked_mount
-
-Progress = Callable[[int, int], None]  # files done, files in all
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,7 @@ from artifactcheck.model.receipt import RunMetadata
 from artifactcheck.policy.options import Options
 from artifactcheck.policy.tables import Policy
 
-_NO_BEARING_ON_THE_VERDICT = ("jobs", "snapshot", "for_receipt", "reports", "progress")
+_NO_BEARING_ON_THE_VERDICT = ("jobs", "screenshots", "snapshot", "for_receipt", "reports", "progress")
 _SECRET = ("headers",)
 _FLAGS = {"mounts": "mount"}
 _GIT_STATUS = ("git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=no")

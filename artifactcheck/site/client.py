@@ -12,7 +12,7 @@ from urllib.request import getproxies, proxy_bypass
 import urllib3
 from urllib3.exceptions import HTTPError, InvalidHeader, MaxRetryError, SSLError
 
-from artifactcheck.model import VERSION
+from artifactcheck.model import VERSION, Progress
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.site.deployment import Live, origin_of
 
@@ -81,7 +81,7 @@ def _cause_of(error: BaseException) -> str:
 class Client:
     """Sends GET requests. The user's headers go to the live site's origin alone, and no redirect is followed."""
 
-    def __init__(self, live: Live, progress: Callable[[int, int], None] | None = None) -> None:
+    def __init__(self, live: Live, progress: Progress | None = None) -> None:
         self._live, self._progress, self.origin = live, progress, origin_of(live.url)
         self._pools = {self.origin: _pool_for(self.origin)}
         self._in_flight: set[Exchange] = set()
@@ -125,7 +125,7 @@ class Client:
                         raise result
                     results[result[0]] = result[1]
                 if self._progress and len(items) > 1:
-                    self._progress(len(results), len(items))
+                    self._progress(len(results), len(items), "URL")
         finally:
             waiting.clear()
             while self._in_flight:

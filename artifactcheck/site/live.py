@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from http import HTTPStatus
@@ -13,7 +13,7 @@ from urllib.parse import urljoin
 from artifactcheck.files.compression import ENCODINGS, Encoding, unpacked
 from artifactcheck.files.contents import File, looks_like_text
 from artifactcheck.files.filetypes import TEXT_TYPES, extension_of
-from artifactcheck.model import limits
+from artifactcheck.model import Progress, limits
 from artifactcheck.model.errors import LimitError
 from artifactcheck.model.links import PAGES, Destination
 from artifactcheck.site import Arrival, Response, follow, url_of_file
@@ -149,7 +149,7 @@ def _require_entry(host: LiveSite, site: BuildSite, client: Client) -> None:
 
 
 @contextmanager
-def asking(site: BuildSite, live: Live, progress: Callable[[int, int], None] | None) -> Iterator[None]:
+def asking(site: BuildSite, live: Live, progress: Progress | None) -> Iterator[None]:
     """Let the real server answer for `site` in the block. Raises SiteError if it is down, or refuses its entry page."""
     client = Client(live, progress)
     with TemporaryDirectory(prefix="artifactcheck-", ignore_cleanup_errors=True) as scratch:

@@ -194,3 +194,7 @@ def test_each_page_without_a_secret_has_a_screenshot(run):
     assert not names & {"page-secret.png", "page-account.png"}
     assert len(names) == run.html.count("data:image/jpeg") == len(run.pages) - 2
     assert run.html.count("<details>") == len(run.pages)
+
+
+def test_the_report_names_only_the_options_that_bear_on_the_verdict(run):
+    assert "--browser" in run.html and "--screenshots" not in run.html

@@ -115,6 +115,14 @@ def test_a_long_run_shows_progress_on_a_terminal_only(project):
     assert subprocess.run(command, capture_output=True).stderr == b""
 
 
+@pytest.mark.needs("chromium")
+@pytest.mark.parametrize("command", ["check", "hosts"])
+def test_the_same_line_counts_a_browsers_pages(project, command):
+    project.build({"index.html": "<!doctype html><h1>Shop</h1>"}, CDN)
+    shown = on_a_terminal([sys.executable, "-c", SLOW_CLOCK, command, "dist", "--browser"], "stderr")
+    assert " of 1 page" in shown and shown.endswith(" \r")
+
+
 def test_a_locale_that_is_not_utf_8_changes_nothing(project):
     project.build({"a.js": 'é("https://unpkg.com/a")'}, CDN)
     assert 'é("https' in project.spawn("dist", env={"PYTHONIOENCODING": "ascii", "LC_ALL": "C"}).stdout

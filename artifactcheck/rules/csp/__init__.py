@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, NamedTuple
 
@@ -10,6 +11,7 @@ from artifactcheck.languages.urls import address_of
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.links import Span
 from artifactcheck.model.observations import Observation, Violation
+from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.model.report import Finding
 from artifactcheck.model.wording import counted
 from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Problem, Rule, Summary, Unchecked
@@ -39,6 +41,8 @@ _POLICY_SOURCES = {
     "header": "the rule's `header`",
     "live": "the site's header",
 }
+_DIRECTIVE = lazy_regex(r"[^;,]+")
+_LEFT_TO_SERVER = lazy_regex(r"(?i)'nonce-|[{<$]|%\w{3,}%|\s__\w+__(?!\S)")  # a nonce, {{ a }}, $a, %NONCE%, __A__
 
 
 def _checked_header(text: str) -> str:
@@ -48,6 +52,15 @@ def _checked_header(text: str) -> str:
     if text and names.isdisjoint(name for chain in DIRECTIVES.values() for name in chain):
         raise ValueError("it has no directive that governs a load, such as `default-src 'self'`, so it cannot fail")
     return text
+
+
+def _as_filled_in(directive: re.Match[str]) -> str:
+    """Return a CSP directive that allows whatever its nonce or placeholder could, since a server fills those in."""
+    if not _LEFT_TO_SERVER.search(directive[0]):
+        return directive[0]
+    name, *sources = directive[0].split()
+    evals = [source for source in sources if source.lower().endswith("unsafe-eval'")]
+    return " ".join([name, "* data: blob: 'unsafe-inline'", *evals])
 
 
 class FileFacts(NamedTuple):
@@ -109,7 +122,7 @@ class Csp(Rule[FileFacts]):
 
     @property
     def page_headers(self) -> Mapping[str, str]:
-        return {HEADER_NAME: self.header} if self.header else {}
+        return {HEADER_NAME: _DIRECTIVE.sub(_as_filled_in, self.header)} if self.header else {}
 
     def extract(self, document: Document, build: Build) -> FileFacts:
         if document.type != "html":
