@@ -16,6 +16,14 @@ from artifactcheck.policy.merging import EXTEND, Merged
 from artifactcheck.rules import kind_named, kind_names
 from artifactcheck.rules._base import AnyRule
 
+# A flag adds its rule under the kind's name. A waiver may name that id, and a table with no `kind` sets its keys.
+# A flag adds its rule under the kind's name, so a waiver may name that id though no policy has it.
+ADDED_BY_FLAG = {
+    "browser": {"kind": "boots", "description": "Each page starts in a browser"},
+    "live": {"kind": "serving", "description": "The host serves the build"},
+    "previous": {"kind": "upgrade", "description": "Those who have the previous release can move to this one"},
+}
+
 
 def list_defaults(kind: type[AnyRule]) -> dict[str, list[Any]]:
     """Return the default of each key that `extend-` can add to."""
@@ -29,6 +37,7 @@ class Draft(Merged):
     def __init__(self, rule_id: str, kind: str) -> None:
         self._id = rule_id
         self._kind = kind_named(kind)
+        self.needs_flag = False  # the policy only sets the keys of a rule that a flag adds
         self.displaced: Path | None = None  # the file of an inherited rule that had this id
         super().__init__(list_defaults(self._kind))
 
@@ -73,6 +82,11 @@ class Draft(Merged):
 
 def add_table(drafts: dict[str, Draft], rule_id: str, table: dict[str, Any], file: Path) -> str | None:
     """Merge one rule's table into `drafts`. Return a fault if it names no valid kind and inherits none."""
+    added = next((each for each in ADDED_BY_FLAG.values() if each["kind"] == rule_id), None)
+    if added and rule_id not in drafts and "kind" not in table:
+        drafts[rule_id] = Draft(rule_id, rule_id)
+        drafts[rule_id].update(added, file)
+        drafts[rule_id].needs_flag = True
     inherited = drafts[rule_id].values["kind"] if rule_id in drafts else None
     kind = table.get("kind", inherited)
     if kind is None:
@@ -87,5 +101,6 @@ def add_table(drafts: dict[str, Draft], rule_id: str, table: dict[str, Any], fil
     if kind != inherited:
         drafts[rule_id] = Draft(rule_id, kind)
         drafts[rule_id].displaced = author if inherited else None
+    drafts[rule_id].needs_flag &= "kind" not in table
     drafts[rule_id].update(table, file)
     return None

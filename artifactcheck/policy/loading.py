@@ -13,7 +13,7 @@ from artifactcheck.model.errors import ArtifactCheckError, suggest
 from artifactcheck.model.wording import counted
 from artifactcheck.policy.browser_table import BrowserTable, PageTable, Ready, browser_settings
 from artifactcheck.policy.chain import Layer, parsed_lines, read_chain
-from artifactcheck.policy.drafts import Draft, add_table
+from artifactcheck.policy.drafts import ADDED_BY_FLAG, Draft, add_table
 from artifactcheck.policy.faults import Key, explained, fault, keys_of, name_of
 from artifactcheck.policy.merging import Merged
 from artifactcheck.policy.tables import BuildTable, Policy, PolicyFile, Source, Waiver
@@ -27,12 +27,6 @@ _VALID_KEYS: dict[Key, list[str]] = {
     ("browser", "pages"): keys_of(PageTable),
     ("browser", "pages", "ready"): keys_of(Ready),
     ("waivers",): keys_of(Waiver),
-}
-# A flag adds its rule under the kind's name, so a waiver may name that id though no policy has it.
-ADDED_BY_FLAG = {
-    "browser": {"kind": "boots", "description": "Each page starts in a browser"},
-    "live": {"kind": "serving", "description": "The host serves the build"},
-    "previous": {"kind": "upgrade", "description": "Those who have the previous release can move to this one"},
 }
 
 
@@ -69,7 +63,8 @@ def load_policy(path: Path, text: str | None = None) -> Policy:
     rules = {rule_id: draft.finish(faults) for rule_id, draft in drafts.items()}
     faults += (each for layer in layers for each in _unknown_rules_waived(layer, sorted(ids)))
     _refuse(faults)
-    active = {rule_id: rule for rule_id, rule in rules.items() if rule and rule.severity != "off"}
+    on = {rule_id: rule for rule_id, rule in rules.items() if rule and rule.severity != "off"}
+    active = {rule_id: rule for rule_id, rule in on.items() if not drafts[rule_id].needs_flag}
     if not active:
         _refuse([fault(path, (), 'no rule is active; add a [rules.NAME] table, or `extends = ["recommended"]`')])
     settings = _merged_settings(files)
@@ -78,7 +73,8 @@ def load_policy(path: Path, text: str | None = None) -> Policy:
         path=path,
         digests={layer.path: layer.sha256 for layer in layers},
         rules=active,
-        rules_off={rule_id: rule for rule_id, rule in rules.items() if rule_id not in active},
+        rules_off={rule_id: rule for rule_id, rule in rules.items() if rule_id not in on},
+        rules_for_flags={rule_id: rule for rule_id, rule in on.items() if rule_id not in active},
         lines=dict(each for layer in layers for each in _rule_lines(layer)),
         waivers=[waiver for layer, file in files for waiver in _placed_waivers(layer, file.waivers)],
         files=[layer.path for layer in layers],

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from artifactcheck.model import Progress
 from artifactcheck.model.errors import ArtifactCheckError
-from artifactcheck.policy.loading import ADDED_BY_FLAG
+from artifactcheck.policy.drafts import ADDED_BY_FLAG
 from artifactcheck.policy.tables import Policy, checked_base
 from artifactcheck.rules import kind_named
 from artifactcheck.rules._base import AnyRule
@@ -84,4 +84,5 @@ def _with_rule_for(flag: str, policy: Policy) -> Policy:
     if any(rule and rule.kind == kind for rule in every.values()):
         return policy
     rule_id = f"{kind}-in-a-{flag}" if kind in every else kind  # a rule of another kind keeps its id
-    return replace(policy, rules=policy.rules | {rule_id: kind_named(kind).model_validate(table)})
+    rule = policy.rules_for_flags.get(kind) or kind_named(kind).model_validate(table)
+    return replace(policy, rules=policy.rules | {rule_id: rule})

@@ -106,6 +106,7 @@ class Policy:
     ignore: list[str]
     rules: dict[str, AnyRule]  # those that are on
     rules_off: dict[str, AnyRule | None]  # None if its options are not valid
+    rules_for_flags: dict[str, AnyRule]  # those that a flag adds, where the policy sets their keys
     lines: dict[str, tuple[Path, int]]  # where the project's own files last mention each rule
     waivers: list[Waiver]
     files: list[Path]  # the chain, with the policy's own file last

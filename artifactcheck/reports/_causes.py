@@ -131,6 +131,8 @@ def _counts(report: Report, app: str) -> str:
         counts = [f"{ran} passed on {counted(report.files, 'file')}{where}"]
     else:
         counts = [f"{statuses.count('fail')} of {ran} failed{where}", counted(severities.count("error"), "error")]
+    if report.pages:
+        counts.append(f"{counted(len(report.pages), 'page')} opened")
     if "warning" in severities:
         counts.append(counted(severities.count("warning"), "warning"))
     if entries and all(finding.new is not None for finding in report.findings):

@@ -160,7 +160,7 @@ class _Audit:
             return self._fault(path, "other bytes", f"sends other bytes for {path}", _DEPLOY_IT)
         sent = _loads_of(Document.holding("sent.html", response.body.raw if response.body else b""))
         if lacking := sorted(_loads_of(self._site.open(path)) - sent):
-            what = f"sends a {path} of another release: it does not load {clipped(lacking[0], 80)}"
+            what = f"sends {path} from another release: it does not load {clipped(lacking[0], 80)}"
             return self._fault(path, "another release", what, _DEPLOY_IT)
         what = f"sends other bytes for {path}, though they load the same files"
         remedy = f"{_DEPLOY_IT}; if the host adds to each page, waive this"

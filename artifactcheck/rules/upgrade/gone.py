@@ -13,7 +13,7 @@ from artifactcheck.rules.upgrade.caches import has_changed
 
 _KEEP = (
     "keep the previous release's hashed files on the server for a while, or reload the page when a chunk fails to load"
-    ' (in Vite, on `vite:preloadError`); if your deploy keeps them, set `open-tabs = "off"`'
+    ' (in Vite, on `vite:preloadError`); if your deploy keeps them, set `open-tabs = "off"` under `[rules.upgrade]`'
 )
 
 
