@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from artifactcheck.files.filetypes import type_of
 from artifactcheck.model.hashes import unhashed
-from artifactcheck.model.observations import Request, Thrown, Visit
+from artifactcheck.model.observations import Place, Request, Thrown, Visit
 from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.model.wording import clipped
 from artifactcheck.rules._base import BrowserRule, Build, Diagnostics, Problem, Unchecked
@@ -13,9 +13,19 @@ _BUILD_CONSTANT = r"__\w+__"  # __APP_VERSION__
 _UNDEFINED_GLOBAL = lazy_regex(rf"ReferenceError: (?:{_NODE_GLOBALS}|{_BUILD_CONSTANT}) is not")
 # What `fetch`, `import()` and `json()` reject with when no answer comes.
 _FAILED_FETCH = lazy_regex(r"TypeError: Failed to fetch|SyntaxError: .*(?:'json' on 'Response'|end of JSON input)")
-_GLOBAL_READ = lazy_regex(r"\b(?:window|globalThis|self)(?:\.|\[[\"'`])([\w$]+)")  # window.Stripe
+_UNDEFINED_NAME = lazy_regex(r"ReferenceError: \S+ is not defined")
+_GLOBAL_READ = lazy_regex(
+    r"\b(?:window|globalThis|self)(?:\??\.|\[[\"'`])([\w$]+)"  # window.Stripe
+    r"|[\"'`]([\w$]+)[\"'`]\s*in (?:window|globalThis|self)\b"  # "Stripe" in window
+    r"|\btypeof ([\w$]{3,}|[$L_])(?![\w$.])"  # typeof Stripe; other short names are a minifier's
+)
+_BARE_GLOBAL = lazy_regex(r"(?<![\w$./])[A-Z]\w{2,}(?=[.(])")  # Stripe(key)
+_BROWSER_GLOBALS = {
+    "window", "self", "globalThis", "document", "location", "history", "navigator", "console", "localStorage",
+    "sessionStorage", "addEventListener", "removeEventListener", "setTimeout", "matchMedia", "fetch", "onload",
+}  # fmt: skip
 _TEMPLATE_TAG = lazy_regex(r"\{[{%]|<[%?]")  # {{ a }}, {% a %}, <%= a %>, <?php
-_NEARBY = 200  # characters before an error's place
+_NEARBY, _PAST_PLACE, _PAST_CALL = 200, 10, 60  # characters before a stack frame's place, and after it
 _LONGEST_SUBJECT, _LONGEST_QUOTE = 200, 300
 _CONSOLE_LINES = 5
 _OPEN_IT = "serve the built folder and open the page: the browser's console has the whole stack"
@@ -139,17 +149,33 @@ def _is_in_a_template(thrown: Thrown, build: Build) -> bool:
 
 
 def _may_lack_a_global(thrown: Thrown, script_url: str, build: Build) -> bool:
-    """True unless the error is a `TypeError` that has no visible tie to what the script would have defined.
-
-    A tie is a `window.x` just before the error's place, or a `window.React` in its file where the URL has `react`.
-    """
-    if not thrown.message.startswith("TypeError") or not thrown.place or thrown.place.path not in build.files.sizes:
+    """True if the error has a visible tie to what the script would have defined, or its code cannot be seen."""
+    if thrown.service_worker:  # it has none of the page's globals
+        return False
+    if _UNDEFINED_NAME.match(thrown.message) or not thrown.place or thrown.place.path not in build.files.sizes:
         return True
-    path, line, column = thrown.place
-    lines = build.site.open(path).text.decode().split("\n")
-    before = "\n".join([*lines[: line - 1], *(each[: column + 10] for each in lines[line - 1 : line])])
-    names = {name.lower() for each in lines for name in _GLOBAL_READ.findall(each) if len(name) > 2}
-    return bool(_GLOBAL_READ.search(before[-_NEARBY:])) or any(name in script_url.lower() for name in names)
+    place, *callers = (each for each in thrown.stack if each.path in build.files.sizes)
+    # The caller counts, since a helper may throw for it: `assert(window.Pay)`.
+    frames = [(place, _PAST_PLACE), *((each, _PAST_CALL) for each in callers[:1])]
+    return any(_reads_a_global(each, reach, script_url.lower(), thrown.message, build) for each, reach in frames)
+
+
+def _reads_a_global(place: Place, reach: int, script_url: str, message: str, build: Build) -> bool:
+    """True if the code near the place reads a global, or its file reads one that the URL or the message names."""
+    path, line, column = place
+    text = build.site.open(path).text.decode()
+    lines = text.split("\n")
+    offset = sum(len(each) + 1 for each in lines[: line - 1]) + column
+    nearby = text[max(0, offset - _NEARBY) : offset + reach]
+    if _globals_in(nearby) or any(name.lower() in script_url for name in _BARE_GLOBAL.findall(nearby)):
+        return True
+    names = (name for name in _globals_in(text) if len(name) > 2)
+    return any(name.lower() in script_url or (name[0].isupper() and name in message.split()) for name in names)
+
+
+def _globals_in(code: str) -> set[str]:
+    """Return the globals that the code reads or tests for, less the commonest of the browser's own."""
+    return {"".join(groups) for groups in _GLOBAL_READ.findall(code)} - _BROWSER_GLOBALS
 
 
 def _lazy_chunks(visit: Visit) -> Diagnostics:

@@ -114,3 +114,21 @@ def test_an_archive_is_served_like_its_folder(project):
     project.build(app(SHOWS + BUILDS_A_HOST), CDN + PATIENT)
     archive = shutil.make_archive("site", "zip", "dist")
     assert subjects(artifactcheck.check(archive, browser=True)) == ["unpkg.com/a@1/a.js"]
+
+
+def test_a_blocked_script_excuses_only_code_that_needs_its_globals(project):
+    excused = {
+        "guard": 'if (!window.Shop) throw Error("guard")',
+        "typeof": 'if (typeof Shop > "u") throw Error("typeof")',
+        "in": 'if (!("Shop" in window)) throw Error("in")',
+        "helper": f'function need(a) {{ if (!a) throw Error("helper") }}{" " * 300}need(window.Shop)',
+        "wrapped": 'try { Pay.start() } catch { throw Error("wrapped") }',
+        "Shop is missing": f'const a = window.Shop;{" " * 300}if (!a) throw Error("Shop is missing")',
+        "Shop is not defined": "Shop.start()",
+    }
+    own = {"own": 'throw new Error("own")', "range": 'window.location.hash; throw RangeError("range")'}
+    scripts = {f"s{number}.js": code for number, code in enumerate((excused | own).values())}
+    tags = "".join(f'<script src="{url}"></script>' for url in ("https://pay.example.invalid/t.js", *scripts))
+    report = project.check({"index.html": f"<!doctype html><p>Hello</p>{tags}", **scripts}, CDN + PATIENT, browser=True)
+    severities = {each.subject.partition(": ")[2]: each.severity for each in report.findings}
+    assert severities == dict.fromkeys(excused, "warning") | dict.fromkeys(own, "error")
