@@ -51,6 +51,7 @@ def test_a_manual_may_write_about_the_markers(project):
         ({"config.json": f'{{"key": "{TOKEN}"}}'}, "secrets", "error"),
         ({"a.js": f'a="key:\\n{TOKEN}"'}, "secrets", "error"),
         ({"a.js": f'a="Bearer%20{TOKEN}"'}, "secrets", "error"),
+        ({"a.wasm": b"\0asm\1\0\0\0\0%c\1a\xff%s\0" % (len(TOKEN) + 4, TOKEN.encode())}, "secrets", "error"),
         ({"a.js": "for(k in o.Mock._mocked);"}, "mocks", "error"),
         ({"a.png": ""}, "integrity", "error"),
         ({"a.css": "a{background:url(gone.png)}"}, "references", "error"),
