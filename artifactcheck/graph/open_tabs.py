@@ -1,7 +1,10 @@
 """What a tab that stays open may still ask for, and whether it reloads itself when that is gone."""
 
+from typing import Any
+
 from artifactcheck.graph.load_graph import Edge, LoadGraph
 from artifactcheck.languages.document import Document
+from artifactcheck.languages.js.syntax_tree import key_of, nodes_in, parse_expression
 from artifactcheck.languages.search import Searches
 
 SVELTEKIT, LISTENER = "SvelteKit", "a `vite:preloadError` listener"
@@ -14,15 +17,40 @@ _RELOADERS = {
     LISTENER: r"""(?:addEventListener|useEventListener)\((?:\w+,)?\s*["'`]vite:preloadError""",
 }
 _SEARCHES = Searches(list(_RELOADERS.values()))
+_LONGEST_LISTENER = 2000  # bytes; a longer one is taken to do something
+_EFFECTS = ("AssignmentExpression", "UpdateExpression", "NewExpression", "ImportExpression", "TaggedTemplateExpression")
+_EVENT_METHODS = ("preventDefault", "stopPropagation", "stopImmediatePropagation")
 _NEEDED_BY_CODE = ("js", "css", "wasm", "json")  # without an image or a font, a tab goes on working
 
 
 def reloader_in(document: Document) -> str:
     """Return the name of what reloads a tab whose chunk is gone, if this script or page holds it."""
     for number, (start, _) in _SEARCHES.spans(document.text) if document.type in ("js", "html") else ():
-        if not document.in_comment(start) and not document.in_page_text(start):
-            return list(_RELOADERS)[number]
+        name = list(_RELOADERS)[number]
+        is_code = not document.in_comment(start) and not document.in_page_text(start)
+        if is_code and (name != LISTENER or _may_reload(document, start)):
+            return name
     return ""
+
+
+def _may_reload(document: Document, start: int) -> bool:
+    """True unless the listener that is added at `start` is written in place, and at most logs or cancels the event."""
+    part = document.part_at(start)
+    if part is None:
+        return True
+    opener = part.text.index(b"(", start - part.start)
+    call = parse_expression(b"f" + part.text[opener : part.brackets.closer(opener) + 1][:_LONGEST_LISTENER])
+    functions = [each for each in call.arguments if each.type.endswith("FunctionExpression")] if call else []
+    return not functions or any(map(_has_effect, nodes_in(functions[0])))
+
+
+def _has_effect(node: Any) -> bool:
+    """True if other code may act on this node: it sets something, or calls what is not known to be idle."""
+    if node.type != "CallExpression":
+        return node.type in _EFFECTS
+    callee = node.callee
+    is_method = callee.type == "MemberExpression"
+    return not (is_method and (callee.object.name == "console" or key_of(callee.property) in _EVENT_METHODS))
 
 
 def lazy_files(graph: LoadGraph) -> set[str]:

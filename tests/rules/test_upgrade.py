@@ -93,6 +93,12 @@ def test_open_tabs_can_matter_more_or_less(upgrade, level, expected):
     ("code", "reloads"),
     [
         ("window.addEventListener(`vite:preloadError`,()=>location.reload())", True),
+        ('addEventListener("vite:preloadError",e=>{e.preventDefault(),recover(e)})', True),
+        ('addEventListener("vite:preloadError",()=>{location.href="/"})', True),
+        ('addEventListener("vite:preloadError",recover)', True),
+        ('addEventListener("vite:preloadError",()=>{});addEventListener("vite:preloadError",f)', True),
+        ('addEventListener("vite:preloadError",()=>{});location.reload()', False),
+        ('useEventListener(window,"vite:preloadError",function(e){e.preventDefault();console.warn(e)},!0)', False),
         ("self.webpackChunk_N_E=[]", True),
         ('sessionStorage.getItem("nuxt:reload")', True),
         ("globalThis.__sveltekit_1x2y3z", True),
