@@ -9,6 +9,7 @@ import pytest
 from samples import CDN, PAGE, TOKEN, app, source_map, statuses, subjects
 
 import artifactcheck
+from artifactcheck.reports._causes import entries_of
 
 pytestmark = pytest.mark.needs("chromium")
 
@@ -132,3 +133,13 @@ def test_a_blocked_script_excuses_only_code_that_needs_its_globals(project):
     report = project.check({"index.html": f"<!doctype html><p>Hello</p>{tags}", **scripts}, CDN + PATIENT, browser=True)
     severities = {each.subject.partition(": ")[2]: each.severity for each in report.findings}
     assert severities == dict.fromkeys(excused, "warning") | dict.fromkeys(own, "error")
+
+
+def test_the_tiles_of_one_host_are_one_entry(project):
+    script = """const at = (name) => "https:" + ["", "", name + ".example.invalid", ""].join("/");
+        for (const n of [1, 2]) for (const shard of "ab") new Image().src = at(shard + ".tile") + n + ".png";
+        new Image().src = at("photos") + "1.png";
+        for (const name of ["x.js", "y.js"]) import(at("code") + name).catch(() => {})"""
+    report = opened(project, SHOWS + script, 'extends = ["recommended"]\n')
+    loads = [each for each in report.findings if each.rule == "third-party-loads"]
+    assert sorted(1 + len(entry.related) for entry in entries_of(loads)) == [1, 1, 1, 4]

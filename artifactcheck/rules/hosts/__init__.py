@@ -12,14 +12,16 @@ from artifactcheck.languages.remote_urls import URL_HOLDERS, address_in, is_dumm
 from artifactcheck.languages.topics import is_font_service, remote_topic
 from artifactcheck.languages.urls import Address, address_of
 from artifactcheck.model.built_in import host_lists
-from artifactcheck.model.links import Link, Use
+from artifactcheck.model.links import CODE, Link, Use
 from artifactcheck.model.observations import Visit
+from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.model.wording import counted
 from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Problem, Rule, Summary, Unchecked
 from artifactcheck.rules._options import Globs, files_option
 from artifactcheck.rules.hosts.libraries import library_of
 from artifactcheck.site.build_site import BuildSite
 
+_SHARD = lazy_regex(r"^[a-z]\d?\.(?=.+\.)")  # the `a.` of a.tile.example.org
 _VERBS = {"load": "loads from", "string": "names", "mention": "mentions"}
 _LANGUAGES = {"js": "JavaScript", "html": "HTML", "css": "CSS", "svg": "SVG", "json": "JSON"}
 _BROAD = ("*", "@loopback")
@@ -160,7 +162,10 @@ class Hosts(Rule[set[str]]):
         for request in visit.requests if "load" in self.uses else ():
             link = Link(request.url, "load", request.destination, "start", "page", (0, 0))
             if address_of(request.url) and self.selects(visit.referrer_of(request)) and self._denies(link, build.site):
-                yield self._problem(link, f"the page {visit.page}")._replace(observation=request)
+                problem = self._problem(link, f"the page {visit.page}")._replace(observation=request)
+                is_data = request.destination not in (*CODE, "style", "font")
+                # A map asks for dozens of tiles, and one step mends them all.
+                yield problem._replace(topic=f"data of {_SHARD.sub('', problem.group)}") if is_data else problem
 
     def extract(self, document: Document, build: Build) -> set[str]:
         """Return the hosts that pass only through `allow`."""
