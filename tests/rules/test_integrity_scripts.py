@@ -61,6 +61,8 @@ def test_an_empty_script_of_a_page_with_content_is_a_note(project):
         ('/* a */import*as a from"./b.js"', "import"),
         ("var a;export{a as b};", "export"),
         ("function a(){}export default a", "export"),
+        ("try{f(await g())}catch{}", "await"),
+        ("const f=async()=>await g();async function h(){await f()}\nawait h()", "await"),
     ],
 )
 def test_module_syntax_in_a_classic_script(project, code, name):
@@ -73,6 +75,9 @@ def test_module_syntax_in_a_classic_script(project, code, name):
     "code",
     [
         'f("import.meta",`\nimport a from "b"`,/import.meta/)//export{a}',
+        'f("await a");/* await a */await(a);await in a;for(await of a);',
+        "f=async a=>g(a,b)||\nawait a;g=async()=>{await a};h={async i(){await a}}",
+        "f=async a=>`${a}-${await a}`;g=async a=>`x${a}`+await a",
         'a.import.meta;$import.meta;import("./b.js")',
         "class A extends b.export{#import;c(){this.#import.meta}}",
     ],

@@ -14,7 +14,7 @@ _CANDIDATES = Search(f"{_META}|{_IMPORT}|{_EXPORT}")
 
 
 class ModuleSyntax(NamedTuple):
-    name: Literal["import.meta", "import", "export"]
+    name: Literal["import.meta", "import", "export", "await"]
     span: Span
 
 

@@ -31,7 +31,8 @@ class Integrity(Rule[FileFacts | None]):
       that leaves the usual end of a bundle, such as `})();`, is not seen. None is uncompiled TypeScript, as a file
       or as a `data:` URL, and no `.jsx`, `.tsx`, `.vue` or `.svelte` file is loaded as one.
     - **Pages** do not end inside a tag or a script, and the entry page is not empty.
-      They run no `import`, `export` or `import.meta` as a classic script; a top-level `await` is not seen. A
+      They run no `import`, `export` or `import.meta` as a classic script, nor a top-level `await` in one of up to
+      20 kB (after an async function, only one outside all brackets is seen). A
       page with no content of its own has a script that is not empty, if it has any. A hash in `integrity=` or in an
       import map matches the shipped file, by the strongest algorithm that it lists.
     - **Style sheets** hold no uncompiled `@tailwind`, `@apply`, `@theme` or `@import "tailwindcss"`, and nothing that

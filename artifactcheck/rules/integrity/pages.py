@@ -12,7 +12,7 @@ from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.rules._base import Diagnostics, Problem, Unchecked
 from artifactcheck.rules.integrity.any_file import BUILD_AGAIN
-from artifactcheck.rules.integrity.scripts import Shape
+from artifactcheck.rules.integrity.scripts import HANDWRITTEN_BYTES, Shape, top_level_await
 from artifactcheck.site.build_site import BuildSite
 
 _CONTENT_TAGS = rb"h[1-6]|p|a|li|article|table|form"
@@ -90,9 +90,10 @@ def cut_short(document: Document, site: BuildSite) -> Iterator[Problem]:
 def modules_run_inline(document: Document) -> Iterator[Problem]:
     for script in _script_tags(document):
         part = script.inline
-        if not part or not script.is_classic or (b"import" not in part.text and b"export" not in part.text):
+        if not part or not script.is_classic:
             continue
-        if syntax := first_module_syntax(part.script):
+        may_be_module = b"import" in part.text or b"export" in part.text
+        if syntax := (first_module_syntax(part.script) if may_be_module else None) or top_level_await(part):
             message = f"a classic script in {document.path} holds `{syntax.name}`, so none of that script runs"
             advice = 'give the script `type="module"`'
             yield Problem(unhashed(document.path), message, advice, part.in_file(*syntax.span))
@@ -101,9 +102,10 @@ def modules_run_inline(document: Document) -> Iterator[Problem]:
 def modules_run_as_classic(pages: Mapping[str, Scripts], shapes: Mapping[str, Shape], site: BuildSite) -> Diagnostics:
     first_pages = {path: page for page in reversed(list(pages)) for path in pages[page].classic}
     for path, page in first_pages.items():
-        if path not in shapes or not shapes[path].may_be_module:
+        if path not in shapes or not (shapes[path].may_be_module or site.files.sizes[path] <= HANDWRITTEN_BYTES):
             continue
-        if syntax := first_module_syntax(site.open(path).parts[0].script):
+        part = site.open(path).parts[0]
+        if syntax := first_module_syntax(part.script) or top_level_await(part):
             message = f"{path} holds `{syntax.name}`, but {page} loads it as a classic script, so none of it runs"
             yield Problem(unhashed(path), message, _AS_A_MODULE, syntax.span, path)
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from artifactcheck.graph.links import links_in
 from artifactcheck.graph.resolver import resolve
 from artifactcheck.languages.data_urls import data_urls
-from artifactcheck.languages.document import Document
+from artifactcheck.languages.document import Document, Part
+from artifactcheck.languages.js.brackets import TOP
 from artifactcheck.languages.js.endings import ends_with_exports, unfinished
-from artifactcheck.languages.js.module_syntax import first_module_syntax
+from artifactcheck.languages.js.module_syntax import ModuleSyntax, first_module_syntax
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.links import CODE
 from artifactcheck.model.regexes import lazy_regex
@@ -19,6 +20,10 @@ from artifactcheck.site.build_site import BuildSite
 
 _SHOWN = 30  # bytes of the end
 
+HANDWRITTEN_BYTES = 20_000  # a larger classic script is a bundler's, which refuses a top-level `await`
+# `await a`. In a classic script, `await (a)` and `await in a` use a variable of that name.
+_AWAIT = lazy_regex(rb"(?<![\w$.#\x80-\xff])await(?=[ \t]+(?!(?:in|of|instanceof)\b)[\w$])")
+_ARROW = lazy_regex(rb"=>")
 _TYPESCRIPT = lazy_regex(r"(?i)(?<!\.d)\.[cm]?tsx?\Z")  # a.ts, a.mts, a.tsx, but not a.d.ts
 _COMPONENT = lazy_regex(r"(?i)\.(?:[jt]sx|vue|svelte)\Z")
 _MAY_BE_SOURCE = lazy_regex(r"(?i)\.(?:[cm]?ts|jsx|vue|svelte)")
@@ -40,6 +45,27 @@ def shape_of(document: Document) -> Shape:
     script = document.parts[0].script
     # Most modules show it at their end, which spares the scan up to there.
     return Shape(script.is_blank(), ends_with_exports(script.text) or first_module_syntax(script) is not None)
+
+
+def top_level_await(part: Part) -> ModuleSyntax | None:
+    """Return the first `await` that surely lies in no async function. Only a small script is searched."""
+    text = part.text
+    for found in _AWAIT.finditer(text) if len(text) <= HANDWRITTEN_BYTES and b"await" in text else ():
+        start = found.start()
+        if part.script.region_at(start).kind != "code":
+            continue
+        if text.find(b"async", 0, start) < 0 or _is_in_no_function(part, start):
+            return ModuleSyntax("await", found.span())
+    return None
+
+
+def _is_in_no_function(part: Part, offset: int) -> bool:
+    """True if no bracket encloses the offset, and no arrow function without braces does."""
+    if part.brackets.enclosing(offset) != TOP:
+        return False
+    arrows = (each.end() for each in _ARROW.finditer(part.text, 0, offset))
+    bodies = (each for each in arrows if part.brackets.enclosing(each - 1) == TOP)
+    return all(part.brackets.expression_end(each) < offset for each in bodies)
 
 
 def may_be_fragment(document: Document) -> bool:
