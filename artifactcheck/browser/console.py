@@ -9,6 +9,7 @@ from playwright.async_api import CDPSession, ConsoleMessage, Dialog, Error, Page
 
 from artifactcheck.browser.origin import Message, frames_in, frames_of, place_of, without_origin
 from artifactcheck.browser.service_workers import ServiceWorkers
+from artifactcheck.browser.worker_errors import WorkerErrors
 from artifactcheck.files.filetypes import type_of
 from artifactcheck.model.observations import ConsoleLine, Place, Thrown, Violation
 from artifactcheck.model.regexes import lazy_regex
@@ -21,6 +22,8 @@ _ORIGIN = r"[^\s/]+(?://[^\s/]+)?"  # https://a.example, or null
 _OBJECT_URL = lazy_regex(rf"blob:{_ORIGIN}/[0-9a-f-]{{36}}")  # blob:https://a.example/UUID, new on each run
 _UNCAUGHT = lazy_regex(r"^Uncaught (?:\(in promise\) )?")
 _ABBREVIATED = lazy_regex(r"(?<!\S)(?=\S{12})\S*…\S*")  # Chromium cuts the middle of a long string in an object
+# What `fetch` and Workbox reject with in a worker that passes on a blocked request. The request is judged by itself.
+_FAILED_REQUEST = lazy_regex(r"TypeError: Failed to fetch$|.*\bno-response ::")
 _NUMBER = lazy_regex(r"\d+")
 _BLOCKED = {
     "kInlineViolation": "inline",
@@ -82,6 +85,7 @@ class ConsoleLog:
         self._web_errors = _BoundedSet[tuple[str, Thrown]]()
         self._logged = _BoundedSet[Thrown]()
         self._service_workers = ServiceWorkers()
+        self._worker_errors = WorkerErrors(MOST_ENTRIES)
 
     def stable_text(self, text: str) -> str:
         """Mask the secrets, remove what differs between runs, and then cut a long text."""
@@ -100,6 +104,9 @@ class ConsoleLog:
         await asyncio.gather(
             session.send("Runtime.enable"), session.send("Audits.enable"), self._service_workers.watch(session)
         )
+
+    async def watch_workers(self, page: Page) -> None:
+        await self._worker_errors.watch(await page.context.new_cdp_session(page))
 
     def _on_console(self, message: ConsoleMessage) -> None:
         if message.args:
@@ -123,11 +130,14 @@ class ConsoleLog:
         with suppress(Error):  # its page has gone
             await dialog.dismiss()
 
-    def _on_error(self, event: Message) -> None:
-        details = event["exceptionDetails"]
+    def _uncaught(self, details: Message) -> Thrown:
         message = _described(details["exception"]) if "exception" in details else details["text"]
         stack = frames_of(self._site, details.get("stackTrace"), details)
-        thrown = Thrown(self.stable_text(_UNCAUGHT.sub("", message)), () if _is_unknown_place(stack) else stack)
+        return Thrown(self.stable_text(_UNCAUGHT.sub("", message)), () if _is_unknown_place(stack) else stack)
+
+    def _on_error(self, event: Message) -> None:
+        details = event["exceptionDetails"]
+        thrown = self._uncaught(details)
         self._errors.add(thrown)
         if thrown in self._errors.kept:
             self._unhandled[details["exceptionId"]] = thrown
@@ -160,10 +170,17 @@ class ConsoleLog:
     def thrown(self) -> tuple[Thrown, ...]:
         errors = set(self._unhandled.values())
         errors.update(thrown for message, thrown in self._web_errors.kept if not self._is_known(message, thrown))
+        errors.update(self._thrown_in_workers())
         uncaught = {each.message for each in errors}
         errors.update(each for each in self._logged.kept if each.message not in uncaught)
         errors.update(list(self._failed_installs({each.message for each in errors})))
         return tuple(sorted(errors))
+
+    def _thrown_in_workers(self) -> Iterator[Thrown]:
+        """Yield the errors of shared and service workers. One that did not install is reported as that."""
+        uninstalled = {url for url, _ in self._service_workers.failures()}
+        errors = (self._uncaught(details) for url, details in self._worker_errors.uncaught() if url not in uninstalled)
+        return (each for each in errors if not _FAILED_REQUEST.match(each.message))
 
     def _failed_installs(self, messages: set[str]) -> Iterator[Thrown]:
         """Yield an error for each service worker that did not install, unless the page has thrown one about it."""
@@ -185,7 +202,9 @@ class ConsoleLog:
 
     def overflowed(self) -> list[str]:
         flags = {
-            "thrown": any(each.is_overflowed for each in (self._errors, self._web_errors, self._logged)),
+            "thrown": any(
+                each.is_overflowed for each in (self._errors, self._web_errors, self._logged, self._worker_errors)
+            ),
             "violations": self.violations.is_overflowed,
             "console": self.console.is_overflowed,
             "dialogs": self.dialogs.is_overflowed,

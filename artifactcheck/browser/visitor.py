@@ -120,6 +120,8 @@ class Visitor:
     @asynccontextmanager
     async def _tab(self, address: Address, holds_failures: bool = False) -> AsyncIterator[Tab]:
         async with self.profile(address.settings) as context, self.tab_in(context, address, holds_failures) as tab:
+            # Not in `tab_in`: a debugger on a returning visitor's old worker could delay the new one.
+            await tab.log.watch_workers(context.pages[0])
             yield tab
 
     @asynccontextmanager

@@ -143,3 +143,24 @@ def test_the_tiles_of_one_host_are_one_entry(project):
     report = opened(project, SHOWS + script, 'extends = ["recommended"]\n')
     loads = [each for each in report.findings if each.rule == "third-party-loads"]
     assert sorted(1 + len(entry.related) for entry in entries_of(loads)) == [1, 1, 1, 4]
+
+
+def test_errors_in_shared_and_service_workers_are_heard(project):
+    script = """new SharedWorker("/shared.js"); new SharedWorker("/connects.js");
+        navigator.serviceWorker.register("/sw.js");
+        navigator.serviceWorker.oncontrollerchange = () => {
+            new Image().src = "https://img.example.invalid/a.png";
+            document.body.append("up");
+        }"""
+    worker = """onactivate = () => { clients.claim(); Promise.reject(Error("rejected")); throw Error("active") };
+        Promise.reject(Object.assign(Error('no-response :: [{"url":"/a"}]'), { name: "no-response" }));
+        onfetch = (event) => event.respondWith(fetch(event.request))"""
+    connects = """const late = Promise.reject(Error("caught late")); setTimeout(() => late.catch(() => {}), 50);
+        onconnect = () => { throw Error("connected") }"""
+    report = opened(project, script, shared_js='throw Error("at start")', connects_js=connects, sw_js=worker)
+    assert sorted((each.path, each.subject) for each in report.findings) == [
+        ("connects.js", "Error: connected"),
+        ("shared.js", "Error: at start"),
+        ("sw.js", "Error: active"),
+        ("sw.js", "Error: rejected"),
+    ]
