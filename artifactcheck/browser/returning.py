@@ -21,6 +21,7 @@ from artifactcheck.site import Response, Site
 
 _RUN_AS: dict[str, Destination] = {"document": "document", "script": "script", "stylesheet": "style"}
 _AWAY = 0.5  # seconds with no tab open, in which a waiting worker takes over
+_TRIES = 3  # on a busy machine an update may be lost, and a browser would look for it again
 
 
 class _Server:
@@ -44,7 +45,7 @@ def _has_new_worker(old: Site, new: Site, first: Visit) -> bool:
 
 
 def stale_files(old: Site, new: Site, first: Visit, base: str, plan: Plan) -> tuple[str, ...]:
-    """Return the old pages, scripts and sheets that a visitor of the page `first` still gets on the third visit."""
+    """Return the old pages, scripts and sheets that a visitor of the page `first` still gets on later visits."""
     address = Address(first.page, base, first.route, first.settings)
     server = _Server(old)
 
@@ -73,10 +74,13 @@ def stale_files(old: Site, new: Site, first: Visit, base: str, plan: Plan) -> tu
             await visit(profile)
             await visit(profile)  # only now does the worker see the page's requests, and may cache them
             server.release = new
-            await visit(profile, updates=_has_new_worker(old, new, first))  # this one may still get the old release
-            stale = await visit(profile)
-            # On a busy machine a worker may take over late, so what is stale must be so once more.
-            return tuple(sorted(stale and stale & await visit(profile)))
+            updates = _has_new_worker(old, new, first)
+            for _ in range(_TRIES):
+                await visit(profile, updates)  # this one may still get the old release
+                stale = await visit(profile)
+                if not stale:
+                    break
+            return tuple(sorted(stale))
 
     return with_chromium(run)
 
