@@ -91,8 +91,17 @@
     return texts.filter(Boolean).join("\n");
   },
 
+  // A router's own screen for an error: its heading, or a stack trace that names this site's scripts.
+  errorScreen() {
+    const text = document.body?.innerText ?? "";
+    const frames = text.split("\n").filter((line) => /^\s*at .*:\d+:\d+\)?$/.test(line) && line.includes(`${origin}/`));
+    const hasHeading = /^\s*(Unexpected Application Error!|Application error: a client-side exception)/.test(text);
+    return frames.length || hasHeading ? { text: text.split(frames[0])[0], hasStack: frames.length > 0 } : null;
+  },
+
   async contents(expect, withText) {
     return {
+      errorScreen: this.errorScreen(),
       hasExpected: !expect || this.matches(expect),
       links: this.links(),
       storage: await this.storage(),

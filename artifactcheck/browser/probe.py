@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from playwright.async_api import CDPSession, Error, Page
 
 from artifactcheck.browser.origin import Message
-from artifactcheck.model.observations import ImageFormat, Stored
+from artifactcheck.model.observations import ErrorScreen, ImageFormat, Stored
 
 _SCRIPT = files(__package__).joinpath("probe.js").read_text(encoding="utf-8")
 _QUALITY = {"png": {}, "jpeg": {"quality": 70}}
@@ -25,6 +25,7 @@ class View(NamedTuple):
     storage: set[Stored]
     screenshots: tuple[tuple[ImageFormat, bytes], ...]
     text: str  # only with screenshots
+    error_screen: ErrorScreen | None
 
 
 class Probe:
@@ -62,6 +63,7 @@ class Probe:
         screenshots = [(each, base64.b64decode(await self._picture(each))) for each in formats]
         contents = await self.call("contents", expect, bool(formats))
         names = contents["storage"] | {"cookie": [each["name"] for each in await self._page.context.cookies()]}
+        screen = contents["errorScreen"]
         return View(
             shows_something=shows_something,
             has_expected=contents["hasExpected"],
@@ -69,6 +71,7 @@ class Probe:
             storage={Stored(store, self._stable_text(name)) for store in names for name in names[store]},
             screenshots=tuple(screenshots),
             text=contents["text"].encode(errors="replace").decode(),
+            error_screen=ErrorScreen(self._stable_text(screen["text"]), screen["hasStack"]) if screen else None,
         )
 
     async def shows_something(self) -> bool:

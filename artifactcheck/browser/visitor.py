@@ -92,6 +92,7 @@ class Visitor:
                 storage=tuple(sorted(view.storage - _names_in(self._plan.settings.state))),
                 has_expected=view.has_expected,
                 links=view.links,
+                error_screen=view.error_screen,
                 screenshots=() if shows_secret else view.screenshots,
                 shows_secret=shows_secret,
             )

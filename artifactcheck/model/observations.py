@@ -92,6 +92,13 @@ class Thrown(NamedTuple):
         return self.stack[0] if self.stack else None
 
 
+class ErrorScreen(NamedTuple):
+    """What an error boundary shows in place of the page."""
+
+    text: str  # up to the stack trace
+    has_stack: bool
+
+
 class ConsoleLine(NamedTuple):
     level: str  # log, warning, error...; `browser` for an error in the browser's own words
     text: str
@@ -167,6 +174,7 @@ class Visit:
     has_expected: bool | None = None  # whether `settings.expect` matches
     links: tuple[str, ...] = ()  # in the page's order
     screenshots: tuple[tuple[ImageFormat, bytes], ...] = ()
+    error_screen: ErrorScreen | None = None
     shows_secret: bool = False  # so it has no screenshot
     reload: Reload | None = None
     lazy: LazyChunks = field(default_factory=LazyChunks)

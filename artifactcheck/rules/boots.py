@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from artifactcheck.files.filetypes import type_of
 from artifactcheck.model.hashes import unhashed
-from artifactcheck.model.observations import Place, Request, Thrown, Visit
+from artifactcheck.model.observations import ErrorScreen, Place, Request, Thrown, Visit
 from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.model.wording import clipped
 from artifactcheck.rules._base import BrowserRule, Build, Diagnostics, Problem, Unchecked
@@ -45,7 +45,7 @@ class Boots(BrowserRule):
     not ready in time fails, with the console lines that did come.
 
     Subject: the error's first line; `CSP blocks` and what it blocked; `service worker` and its URL; or `blank`,
-    `not ready`, `expect`, `dialog` or `download` and the page.
+    `error screen`, `not ready`, `expect`, `dialog` or `download` and the page.
 
     ```toml
     [rules.boots]
@@ -59,6 +59,8 @@ class Boots(BrowserRule):
             problem for each in visit.thrown if each.is_crash for problem in _crashed(each, visit, failed, build)
         ]
         yield from crashes
+        if visit.error_screen and not crashes:
+            yield _softened_by(failed, _error_screen(page, visit.error_screen))
         for logged in visit.thrown:
             if not logged.is_crash:
                 yield Unchecked("logged error", f"that the app may have foreseen: `{_quote(logged)}`")
@@ -188,6 +190,13 @@ def _lazy_chunks(visit: Visit) -> Diagnostics:
             yield Problem(_subject(thrown), message, advice, path=path, is_warning=True, observation=thrown)
     for path in visit.lazy.never_ran:
         yield Unchecked("lazy chunk", "that no page ran", path=path)
+
+
+def _error_screen(page: str, screen: ErrorScreen) -> Problem:
+    """Without a stack trace it is a warning: a router says "not found" to a link that the app's server may answer."""
+    message = f"{page} shows an error screen: `{clipped(' '.join(screen.text.split()[-40:]), _LONGEST_QUOTE)}`"
+    advice = _OPEN_IT if screen.has_stack else "correct the link to this page, or add its route"
+    return Problem(f"error screen {page}", message, advice, is_warning=not screen.has_stack)
 
 
 def _stalled(visit: Visit, failed: list[Request]) -> Problem:
