@@ -12,8 +12,6 @@ from artifactcheck.browser.interceptor import Interceptor
 from artifactcheck.browser.launch import Chromium, with_chromium
 from artifactcheck.browser.lazy import scripts_among, unrun_chunks
 from artifactcheck.browser.plan import Plan
-from artifactcheck.browser.responses import Responses
-from artifactcheck.browser.traffic import Traffic
 from artifactcheck.browser.visitor import Address, Visitor
 from artifactcheck.model.observations import Crawl, LazyChunks, PageSettings, Visit
 from artifactcheck.model.wording import counted
@@ -34,15 +32,12 @@ def crawl(site: Site, layout: Layout, plan: Plan) -> Crawl:
     """Open the plan's pages, which `site` serves."""
 
     async def run(chromium: Chromium) -> Crawl:
-        responses = Responses(plan.settings.responses)
-        interceptor = Interceptor(Traffic(site, responses, chromium.proxy), chromium.socket_proxy)
-        await interceptor.attach(chromium.browser)
-        visitor = Visitor(chromium, interceptor, site, responses, plan)
+        visitor = await Visitor.start(chromium, site, plan)
         crawler = _Crawler(visitor, site, layout, plan)
-        visits = _with_strays(await crawler.visit_all(), interceptor)
+        visits = _with_strays(await crawler.visit_all(), visitor.interceptor)
         visits[0] = replace(visits[0], unanswered_routes=crawler.unanswered_routes)
         notes = [*chromium.notes, *crawler.notes()]
-        notes += (f"no page asked for `{glob}` of browser.responses" for glob in responses.unused())
+        notes += (f"no page asked for `{glob}` of browser.responses" for glob in visitor.responses.unused())
         if secret := [visit.page for visit in visits if visit.shows_secret]:
             notes.append(f"no screenshot of {counted(len(secret), 'page')} with a secret on it: {_some(secret)}")
         return Crawl(await _with_lazy_chunks(visits, visitor, layout.base, plan), notes)

@@ -7,12 +7,9 @@ from urllib.parse import urljoin
 from playwright.async_api import BrowserContext, Error
 from playwright.async_api import Response as Received
 
-from artifactcheck.browser.interceptor import Interceptor
 from artifactcheck.browser.launch import Chromium, with_chromium
 from artifactcheck.browser.origin import ORIGIN, is_on_origin, response_for
 from artifactcheck.browser.plan import Plan
-from artifactcheck.browser.responses import Responses
-from artifactcheck.browser.traffic import Traffic
 from artifactcheck.browser.visitor import Address, Visitor
 from artifactcheck.files.contents import as_text
 from artifactcheck.model.links import CODE, Destination
@@ -50,10 +47,7 @@ def stale_files(old: Site, new: Site, first: Visit, base: str, plan: Plan) -> tu
     server = _Server(old)
 
     async def run(chromium: Chromium) -> tuple[str, ...]:
-        responses = Responses(plan.settings.responses)
-        interceptor = Interceptor(Traffic(server, responses, chromium.proxy), chromium.socket_proxy)
-        await interceptor.attach(chromium.browser)
-        visitor = Visitor(chromium, interceptor, server, responses, plan)
+        visitor = await Visitor.start(chromium, server, plan)
 
         async def visit(profile: BrowserContext, updates: bool = False) -> set[str]:
             received: list[Received] = []

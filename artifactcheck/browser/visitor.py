@@ -4,7 +4,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import NamedTuple, Self, cast
 
 from playwright.async_api import BrowserContext, Error
 from playwright.async_api import StorageState as PlaywrightState
@@ -59,11 +59,17 @@ def _names_in(state: StorageState) -> set[Stored]:
 
 
 class Visitor:
-    def __init__(
-        self, chromium: Chromium, interceptor: Interceptor, site: Site, responses: Responses, plan: Plan
-    ) -> None:
-        self._chromium, self._interceptor = chromium, interceptor
-        self._site, self._responses, self._plan = site, responses, plan
+    def __init__(self, chromium: Chromium, site: Site, plan: Plan) -> None:
+        self._chromium, self._site, self._plan = chromium, site, plan
+        self.responses = Responses(plan.settings.responses)
+        self.interceptor = Interceptor(Traffic(site, self.responses, chromium.proxy), chromium.socket_proxy)
+
+    @classmethod
+    async def start(cls, chromium: Chromium, site: Site, plan: Plan) -> Self:
+        """Return a visitor whose browser asks `site` for everything."""
+        visitor = cls(chromium, site, plan)
+        await visitor.interceptor.attach(chromium.browser)
+        return visitor
 
     async def visit(self, address: Address) -> Visit:
         """Open a page, wait until it is ready or stalls, and return what it did."""
@@ -138,19 +144,19 @@ class Visitor:
     async def tab_in(
         self, context: BrowserContext, address: Address, holds_failures: bool = False
     ) -> AsyncIterator[Tab]:
-        traffic = Traffic(self._site, self._responses, self._chromium.proxy, holds_failures)
+        traffic = Traffic(self._site, self.responses, self._chromium.proxy, holds_failures)
         try:
             if holds_failures:  # each opens, and stays silent
                 await context.route_web_socket(lambda url: True, lambda socket: None)
             page = await context.new_page()
             session = await context.new_cdp_session(page)
-            main_frame = await self._interceptor.watch(page, session, traffic)
+            main_frame = await self.interceptor.watch(page, session, traffic)
             log = ConsoleLog(self._site, address.settings.ready_console, self._plan.cleaned)
             probe = Probe(page, session, main_frame, log.stable_text)
             await _require_selectors(probe, address.settings)
             await log.watch(page, session)
             yield Tab(page, probe, traffic, log, address.settings)
-            if failure := self._interceptor.failure:
+            if failure := self.interceptor.failure:
                 raise failure
         except Error as error:
             cause = self._plan.cleaned(f"{address.name}: {error.message}").partition("\n")[0]
