@@ -62,7 +62,7 @@ def _batches(weights: dict[str, int]) -> list[list[str]]:
     return batches
 
 
-def _in_processes(scanner: Scanner, batches: list[list[str]], jobs: int) -> Iterator[Scanned]:
+def _in_processes(scanner: Scanner, batches: list[list[str]], weights: dict[str, int], jobs: int) -> Iterator[Scanned]:
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
@@ -70,7 +70,6 @@ def _in_processes(scanner: Scanner, batches: list[list[str]], jobs: int) -> Iter
     pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(scanner,))
     try:
         # The heaviest first, so that no core is left alone with one at the end. Like batches stay in path order.
-        weights = _weights(scanner.context.build)
         heaviest_first = sorted(batches, key=lambda batch: -sum(weights[path] for path in batch) // _BATCH)
         futures = {batch[0]: pool.submit(_scan_batch, batch) for batch in heaviest_first}
         for batch in batches:
@@ -93,9 +92,8 @@ def scan_all(scanner: Scanner, jobs: int | None, progress: Progress | None = Non
         jobs = cores if sum(weights.values()) + _COST_OF_OPENING * len(weights) > _WORTH_PROCESSES else 1
     batches = _batches(weights)
     jobs = min(jobs, len(batches), 61)  # the most that Windows can wait for
-    for done, scanned in enumerate(
-        _in_processes(scanner, batches, jobs) if jobs > 1 else map(scanner.scan, weights), 1
-    ):
+    scans = _in_processes(scanner, batches, weights, jobs) if jobs > 1 else map(scanner.scan, weights)
+    for done, scanned in enumerate(scans, 1):
         if progress:
             progress(done, len(weights), "file")
         yield scanned
