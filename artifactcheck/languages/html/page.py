@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 from html import unescape
-from typing import NamedTuple
 
 from artifactcheck.languages.html.attributes import JAVASCRIPT_TYPE
-from artifactcheck.languages.html.tags import ATTRIBUTE, SPACE, Language, Tag, read_tag
+from artifactcheck.languages.html.tags import ATTRIBUTE, SPACE, Embedded, Language, Tag, read_tag
 from artifactcheck.languages.search import Search
 from artifactcheck.model.links import Span
 from artifactcheck.model.regexes import lazy_regex
@@ -53,15 +52,6 @@ _TOKEN, _TOKEN_IN_SVG = (
 _CDATA_OR_ENTITY = lazy_regex(_CDATA + rb"|&#?\w{1,32};", re.DOTALL)  # or &lt;
 _END_TAG = {name: lazy_regex(rb"</%s[%s/>]" % (name, SPACE), re.IGNORECASE) for name in _RAW_TEXT}
 _IN_SCRIPT = lazy_regex(rb"<!(?=--)|-->|</?script[%s/>]" % SPACE, re.IGNORECASE)  # <!--, -->, <script, </script
-
-
-class Embedded(NamedTuple):
-    """A script or a style inside a page. `text` differs from the page's bytes if entities were decoded."""
-
-    language: Language
-    text: bytes
-    start: int
-    end: int
 
 
 def _script_language(tag: Tag) -> Language:

@@ -33,7 +33,9 @@ _LONGEST_CACHED = 2000
 Language = Literal["js", "json", "importmap", "metadata", "css", "html", "text"]
 
 
-class TagCode(NamedTuple):
+class Embedded(NamedTuple):
+    """A script or a style inside a page. `text` differs from the page's bytes if entities were decoded."""
+
     language: Language
     text: bytes
     start: int
@@ -45,7 +47,7 @@ class Tag(NamedTuple):
     size: int
     attributes: dict[str, str]
     links: tuple[Link, ...]  # their evidence counts from the start of the tag
-    code: tuple[TagCode, ...]
+    code: tuple[Embedded, ...]
 
 
 def read_tag(source: bytes) -> Tag | None:
@@ -75,7 +77,7 @@ def _read(source: bytes) -> Tag | None:
     for key, value in attributes.items():
         start, end = spans[key]
         if language := _language(key, value):
-            code.append(TagCode(language, value.encode(errors="replace"), start, end))
+            code.append(Embedded(language, value.encode(errors="replace"), start, end))
             continue
         for link in links_of_attribute(name, key, attributes):
             url = (link.url or "").encode(errors="replace")
