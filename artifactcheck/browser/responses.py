@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from http import HTTPStatus
-from mimetypes import MimeTypes
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -10,6 +9,7 @@ from artifactcheck.browser.origin import without_origin
 from artifactcheck.files.contents import File
 from artifactcheck.files.wildcards import Wildcards
 from artifactcheck.site import Response
+from artifactcheck.site.headers import known_types
 
 
 class Responses:
@@ -27,7 +27,7 @@ class Responses:
         self._used.update(matching)
         path = self._responses[max(matching, key=lambda number: len(self._responses[number][0].replace("*", "")))][1]
         headers = {
-            "content-type": MimeTypes().guess_type(path.name)[0] or "application/octet-stream",
+            "content-type": known_types().guess_type(path.name)[0] or "application/octet-stream",
             "cross-origin-resource-policy": "cross-origin",
         }
         return Response(HTTPStatus.OK, headers, File(path.parent, path.name, path.stat().st_size))

@@ -37,13 +37,13 @@ _WILDCARD = lazy_regex(r"(\*|:[A-Za-z]\w*)")  # a splat, or a placeholder for on
 
 
 @cache
-def _known_types() -> MimeTypes:
+def known_types() -> MimeTypes:
     """Return Python's own table, which is the same on every machine."""
     return MimeTypes()
 
 
 def media_type_of(path: str, kind: str) -> str:
-    return _MEDIA_TYPES.get(kind) or _known_types().guess_type(f"/{path}")[0] or "application/octet-stream"
+    return _MEDIA_TYPES.get(kind) or known_types().guess_type(f"/{path}")[0] or "application/octet-stream"
 
 
 def default_headers(file: File, url_path: str, files: BuildFiles) -> dict[str, str]:
