@@ -30,12 +30,12 @@ def is_released(statement: dict[str, Any]) -> bool:
 
 def first_version(support: list[dict[str, Any]]) -> str | None:
     """Since when every release parses the feature. Partial support counts; support behind a flag does not."""
-    starts: dict[str | None, list[str]] = {}  # by the version that ended each stretch of support
+    starts: dict[str | None, list[str]] = {}  # by the version that ended each period of support
     for each in filter(is_released, support):
         # "≤79" means that no one tried an older release, so none is known to fail.
         added = "0" if each["version_added"].startswith("≤") else each["version_added"]
         starts.setdefault(each.get("version_removed"), []).append(added)
-    first = None  # from the stretch that has not ended, back through those that join it
+    first = None  # from the period that has not ended, back through those that join it
     while first in starts:
         first = min(starts.pop(first), key=version_of)
     return first

@@ -40,7 +40,7 @@ def revisit(old: BuildSite, new: BuildSite, visits: Sequence[Visit], plan: Plan)
     with_worker = (each for each in visits if any(request.destination == "serviceworker" for request in each.requests))
     if (first := next(with_worker, None)) is None:
         return ()
-    from artifactcheck.browser.returning import stale_files
+    from artifactcheck.browser.returning_visitor import stale_files
 
     with TemporaryDirectory(prefix="artifactcheck-") as for_old, TemporaryDirectory(prefix="artifactcheck-") as for_new:
         before = DeployedSite(old, lambda path: {}, Path(for_old))

@@ -200,7 +200,7 @@ class ConsoleLog:
             return any(thrown.place == known.place for known in self._errors.kept)
         return any(message in known.message for known in self._errors.kept)
 
-    def overflowed(self) -> list[str]:
+    def overflowed(self) -> tuple[str, ...]:
         flags = {
             "thrown": any(
                 each.is_overflowed for each in (self._errors, self._web_errors, self._logged, self._worker_errors)
@@ -210,4 +210,4 @@ class ConsoleLog:
             "dialogs": self.dialogs.is_overflowed,
             "downloads": self.downloads.is_overflowed,
         }
-        return [name for name, is_overflowed in flags.items() if is_overflowed]
+        return tuple(name for name, is_overflowed in flags.items() if is_overflowed)

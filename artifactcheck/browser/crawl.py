@@ -4,7 +4,6 @@ import asyncio
 import os
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from artifactcheck.browser.frontier import MOST_ALIKE, Frontier, Layout, sitemap_links
@@ -12,7 +11,7 @@ from artifactcheck.browser.interceptor import Interceptor
 from artifactcheck.browser.launch import Chromium, with_chromium
 from artifactcheck.browser.lazy import scripts_among, unrun_chunks
 from artifactcheck.browser.plan import Plan
-from artifactcheck.browser.visitor import Address, Visitor
+from artifactcheck.browser.visitor import PageAddress, Visitor
 from artifactcheck.model.observations import Crawl, LazyChunks, PageSettings, Visit
 from artifactcheck.model.wording import counted
 from artifactcheck.site import Site
@@ -24,7 +23,7 @@ _EXAMPLES = 3
 
 
 class _Started(NamedTuple):
-    address: Address
+    address: PageAddress
     task: asyncio.Task[Visit]
 
 
@@ -35,7 +34,7 @@ def crawl(site: Site, layout: Layout, plan: Plan) -> Crawl:
         visitor = await Visitor.start(chromium, site, plan)
         crawler = _Crawler(visitor, site, layout, plan)
         visits = _with_strays(await crawler.visit_all(), visitor.interceptor)
-        visits[0] = replace(visits[0], unanswered_routes=crawler.unanswered_routes)
+        visits[0] = visits[0]._replace(unanswered_routes=crawler.unanswered_routes)
         notes = [*chromium.notes, *crawler.notes()]
         notes += (f"no page asked for `{glob}` of browser.responses" for glob in visitor.responses.unused())
         if secret := [visit.page for visit in visits if visit.shows_secret]:
@@ -45,14 +44,14 @@ def crawl(site: Site, layout: Layout, plan: Plan) -> Crawl:
     return with_chromium(run)
 
 
-def listed_addresses(pages: Sequence[PageSettings], base: str) -> Iterator[Address]:
+def listed_addresses(pages: Sequence[PageSettings], base: str) -> Iterator[PageAddress]:
     """Yield each page's address. Its path may be written with the base or without it."""
     listed, numbers = Counter(page.path for page in pages), Counter[str]()
     for page in pages:
         numbers[page.path] += 1
         name = f"{page.path} ({numbers[page.path]})" if listed[page.path] > 1 else page.path
         route = "/" + (page.path.removeprefix(base) if page.path.startswith(base) else page.path).lstrip("/")
-        yield Address(name, base, route, page)
+        yield PageAddress(name, base, route, page)
 
 
 class _Crawler:
@@ -87,7 +86,7 @@ class _Crawler:
     def unanswered_routes(self) -> tuple[str, ...]:
         return tuple(self._frontier.missing)
 
-    def _start(self, address: Address) -> None:
+    def _start(self, address: PageAddress) -> None:
         async def in_a_slot() -> Visit:
             async with self._slots:
                 return await self._visitor.visit(address)
@@ -97,7 +96,7 @@ class _Crawler:
     def _start_found(self, room: int) -> None:
         while len(self._started) < room and (route := self._frontier.take()):
             settings = self._plan.settings.default._replace(path=route, is_crawled=True)
-            self._start(Address(route, self._base, route, settings))
+            self._start(PageAddress(route, self._base, route, settings))
 
     async def _next_visit(self) -> Visit:
         """Return the oldest visit. A page that timed out is tried once more, when no other is open."""
@@ -125,7 +124,7 @@ def _timed_out(visit: Visit) -> bool:
 
 
 def _some(routes: list[str]) -> str:
-    return ", ".join(routes[:_EXAMPLES] + ["…"] * (len(routes) > _EXAMPLES))
+    return ", ".join(routes[:_EXAMPLES]) + (", …" if len(routes) > _EXAMPLES else "")
 
 
 def _with_strays(visits: list[Visit], interceptor: Interceptor) -> list[Visit]:
@@ -134,7 +133,7 @@ def _with_strays(visits: list[Visit], interceptor: Interceptor) -> list[Visit]:
     has_workers = [any(request.destination in workers for request in visit.requests) for visit in visits]
     index = has_workers.index(True) if any(has_workers) else 0
     requests = {request[:3]: request for request in (*interceptor.strays(), *visits[index].requests)}
-    chosen = replace(visits[index], requests=tuple(requests[key] for key in sorted(requests)))
+    chosen = visits[index]._replace(requests=tuple(requests[key] for key in sorted(requests)))
     return [*visits[:index], chosen, *visits[index + 1 :]]
 
 
@@ -145,9 +144,9 @@ async def _with_lazy_chunks(visits: list[Visit], visitor: Visitor, base: str, pl
         visit, lazy = visits[index], LazyChunks(never_ran=tuple(chunks))
         if modules and seconds > 0:
             imports = await visitor.import_modules(
-                Address(visit.page, base, visit.route, visit.settings), modules, seconds
+                PageAddress(visit.page, base, visit.route, visit.settings), modules, seconds
             )
             seconds, ran = seconds - imports.seconds, scripts_among(imports.requests)
             lazy = LazyChunks(imports.thrown, tuple(path for path in chunks if path not in ran))
-        visits[index] = replace(visit, lazy=lazy)
+        visits[index] = visit._replace(lazy=lazy)
     return visits

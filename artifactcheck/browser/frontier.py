@@ -11,11 +11,11 @@ from xml.etree import ElementTree
 
 from artifactcheck.browser.origin import ORIGIN, response_for
 from artifactcheck.files.filetypes import is_static_file, type_of
-from artifactcheck.site import Site
+from artifactcheck.model.links import Destination
+from artifactcheck.site import Response, Site, follow
 
 MOST_ALIKE = 3
 _NO_PAGE = (403, 404, 410, 500)  # a bucket answers 403 for what it lacks
-_MOST_REDIRECTS = 10
 _SITEMAPS = ("sitemap.xml", "sitemap-index.xml", "sitemap_index.xml")
 _MOST_SITEMAPS = 20
 
@@ -92,18 +92,20 @@ class Frontier:
         return any(self._opened_by_shape[shape] >= MOST_ALIKE for shape in _shapes(segments))
 
     def _is_page(self, route: str) -> bool:
-        """True if the site answers with HTML, after any redirects that stay under the base."""
-        url = ORIGIN + self._base + route[1:].partition("#")[0]
-        for _ in range(_MOST_REDIRECTS):
-            response = response_for(self._site, url, "document")
-            if self._false_fallback and response.path == self._false_fallback:
-                response = response_for(self._site, url, "iframe")  # which gets no fallback
-            if "location" not in response.headers:
-                self.missing += [route] * (response.status in _NO_PAGE)
-                return response.status == HTTPStatus.OK and response.is_page
-            if route_of(url := response.headers["location"], self._base) is None:
-                return False
-        return True  # the browser will tell of the loop
+        """True if the site answers with HTML, or with a loop of redirects, of which the browser will tell."""
+        response = follow(self, ORIGIN + self._base + route[1:].partition("#")[0], "document").response
+        if response.status in _NO_PAGE:
+            self.missing.append(route)
+        return "location" in response.headers or (response.status == HTTPStatus.OK and response.is_page)
+
+    def get(self, url: str, destination: Destination) -> Response:
+        """Answer as the part of the site that is crawled: nothing outside the base, and no false fallback."""
+        if route_of(url, self._base) is None:
+            return Response(HTTPStatus.MISDIRECTED_REQUEST, {})
+        response = response_for(self._site, url, destination)
+        if self._false_fallback and response.path == self._false_fallback:
+            return response_for(self._site, url, "iframe")  # which gets no fallback
+        return response
 
     def left(self) -> tuple[list[str], list[str]]:
         """Return the routes that were not opened: those like some that were, and the rest."""

@@ -3,7 +3,6 @@
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
 from typing import NamedTuple, Self, cast
 
 from playwright.async_api import BrowserContext, Error
@@ -25,7 +24,7 @@ from artifactcheck.site import Site
 _LONGEST_IMPORT = 5  # seconds; a module may await something that never comes
 
 
-class Address(NamedTuple):
+class PageAddress(NamedTuple):
     name: str  # for messages
     base: str
     route: str
@@ -71,7 +70,7 @@ class Visitor:
         await visitor.interceptor.attach(chromium.browser)
         return visitor
 
-    async def visit(self, address: Address) -> Visit:
+    async def visit(self, address: PageAddress) -> Visit:
         """Open a page, wait until it is ready or stalls, and return what it did."""
         async with self._tab(address) as tab:
             stall = await tab.run(address.url, self._plan.image_formats)
@@ -88,12 +87,11 @@ class Visitor:
                 console=tuple(log.console.kept),
                 dialogs=tuple(sorted(log.dialogs.kept)),
                 downloads=tuple(sorted(log.downloads.kept)),
-                overflowed=(*["requests"] * traffic.is_overflowed, *log.overflowed()),
+                overflowed=("requests", *log.overflowed()) if traffic.is_overflowed else log.overflowed(),
             )
         if view:
             shows_secret = bool(view.screenshots) and self._plan.cleaned(view.text) != view.text
-            visit = replace(
-                visit,
+            visit = visit._replace(
                 shows_something=view.shows_something,
                 storage=tuple(sorted(view.storage - _names_in(self._plan.settings.state))),
                 has_expected=view.has_expected,
@@ -104,15 +102,15 @@ class Visitor:
             )
         crashes = [each for each in visit.thrown if each.is_crash]
         if crashes and any(request.fails_code for request in visit.requests):
-            visit = replace(visit, reload=await self._reload(address, crashes, tab.rounds))
+            visit = visit._replace(reload=await self._reload(address, crashes, tab.rounds))
         return visit
 
-    async def _reload(self, address: Address, crashes: list[Thrown], rounds: int) -> Reload:
+    async def _reload(self, address: PageAddress, crashes: list[Thrown], rounds: int) -> Reload:
         async with self._tab(address, holds_failures=True) as tab:
             await tab.wait_for(address.url, crashes, rounds)
             return Reload(tab.log.repeated(crashes), tuple(sorted(tab.traffic.released)))
 
-    async def import_modules(self, address: Address, modules: dict[str, str], seconds: float) -> Imports:
+    async def import_modules(self, address: PageAddress, modules: dict[str, str], seconds: float) -> Imports:
         """Open a page, and import each module's URL in it until the time is used up."""
         async with self._tab(address) as tab:
             await tab.run(address.url)
@@ -125,7 +123,7 @@ class Visitor:
             return Imports(tuple(thrown), tab.traffic.requests(), time.monotonic() - started)
 
     @asynccontextmanager
-    async def _tab(self, address: Address, holds_failures: bool = False) -> AsyncIterator[Tab]:
+    async def _tab(self, address: PageAddress, holds_failures: bool = False) -> AsyncIterator[Tab]:
         async with self.profile(address.settings) as context, self.tab_in(context, address, holds_failures) as tab:
             # Not in `tab_in`: a debugger on a returning visitor's old worker could delay the new one.
             await tab.log.watch_workers(context.pages[0])
@@ -142,7 +140,7 @@ class Visitor:
 
     @asynccontextmanager
     async def tab_in(
-        self, context: BrowserContext, address: Address, holds_failures: bool = False
+        self, context: BrowserContext, address: PageAddress, holds_failures: bool = False
     ) -> AsyncIterator[Tab]:
         traffic = Traffic(self._site, self.responses, self._chromium.proxy, holds_failures)
         try:

@@ -27,7 +27,7 @@ def open_previous(path: Path, current: RunContext, policy: Policy, options: Opti
         raise ArtifactCheckError(f"the previous release {path.as_posix()} does not exist", advice)
     if path.is_dir() or is_archive(path):
         return _of_build(path, current, policy, options)
-    from artifactcheck.reports.receipt.reading import read_previous_receipt
+    from artifactcheck.reports.receipt.reader import read_previous_receipt
 
     receipt = read_previous_receipt(path)
     passed = tuple(rule_id for rule_id, status in receipt.rules.items() if status == "pass")
@@ -36,7 +36,7 @@ def open_previous(path: Path, current: RunContext, policy: Policy, options: Opti
 
 def _of_build(path: Path, current: RunContext, policy: Policy, options: Options) -> Previous:
     if policy.deployment.live:  # that site serves the new build
-        policy = replace(policy, base=current.build.site.base, deployment=replace(policy.deployment, live=None))
+        policy = policy._replace(base=current.build.site.base, deployment=policy.deployment._replace(live=None))
     files = list_build(path, policy, "the previous release")
     context = RunContext.of(served_build(files, policy), policy, current.rules)
     alike = Options(browser=options.browser, strict=options.strict, jobs=options.jobs, progress=options.progress)

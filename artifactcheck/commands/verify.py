@@ -22,7 +22,7 @@ from artifactcheck.project.git import workspace_root
 from artifactcheck.reports._escaping import json_text, safe_line
 from artifactcheck.reports.json import VERSION
 from artifactcheck.reports.receipt.digests import all_files, digest_of, source_digests
-from artifactcheck.reports.receipt.reading import Receipt, StoredSources, read_previous_receipt, read_receipt
+from artifactcheck.reports.receipt.reader import Receipt, StoredSources, read_previous_receipt, read_receipt
 from artifactcheck.site.deployment import Live
 
 _ONLY_A_PASS = "only a pass of a whole policy verifies"

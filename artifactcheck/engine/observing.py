@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from artifactcheck import browser
 from artifactcheck.browser.plan import Plan
 from artifactcheck.findings.locating import RunContext, places_of
-from artifactcheck.findings.merging import not_among
+from artifactcheck.findings.merging import repeated_by
 from artifactcheck.findings.outcomes import Outcome
 from artifactcheck.model.links import PAGES
 from artifactcheck.model.observations import Crawl, ImageFormat, Visit
@@ -79,14 +79,10 @@ def _with_repeats(
 ) -> Iterator[tuple[Finding, list[Finding]]]:
     """Yield each problem's finding, with the static findings that tell of the same fault."""
     for problem, finding in context.observed_findings(rule_id, problems, visit):
-        repeated: list[Finding] = []
-        if not any(not_among([finding], static[rule_id])):
-            repeated += (each for each in static[rule_id] if not any(not_among([finding], [each])))
-        for other_id, other in context.rules.items() if problem.observation else ():
-            if problem.observation and other.has_reported(problem.observation, static[other_id], context.build):
-                repeated += (
-                    each for each in static[other_id] if other.has_reported(problem.observation, [each], context.build)
-                )
+        repeated = repeated_by(finding, static[rule_id])
+        if problem.observation:
+            for other_id, other in context.rules.items():
+                repeated += other.findings_about(problem.observation, static[other_id], context.build)
         yield finding, repeated
 
 

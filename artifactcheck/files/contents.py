@@ -42,6 +42,11 @@ def as_text(raw: bytes, encoding: str = "utf-8") -> bytes:
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
+def text_in(path: Path) -> str:
+    """Return the text of a project's file, or "" if there is none."""
+    return as_text(path.read_bytes()).decode() if os.path.isfile(path) else ""
+
+
 def _declared_encoding(markup: bytes) -> str:
     if not _DECLARES_OTHER_ENCODING.search(markup[:_HEAD].lower()):
         return "utf-8"  # most builds then never pay for the import

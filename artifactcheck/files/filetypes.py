@@ -17,6 +17,10 @@ REDIRECTS, HEADERS = "_redirects", "_headers"
 LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")  # file managers write these, so their age says nothing
 COMPANIONS = (".map", ".LICENSE.txt", ".gz", ".br")  # what tools add to a file's name, for one that goes with it
 MEDIA = ("mp3", "ogg", "wav", "m4a", "aac", "flac", "opus", "mp4", "webm", "ogv", "mov", "vtt")
+DATA = (
+    "json", "geojson", "topojson", "csv", "tsv", "xml", "yaml", "yml", "glb", "gltf", "bin", "onnx",
+    "ftl", "po", "mo", "properties", "xlf",
+)  # fmt: skip
 _TYPES = {extension: name for name, extensions in EXTENSIONS.items() for extension in extensions}
 
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple, Self
 
+from artifactcheck.findings.credentials import SignedInRedactor, given_secrets
 from artifactcheck.findings.excerpts import excerpt_of
 from artifactcheck.findings.redaction import Redactor
-from artifactcheck.findings.storage_state import SignedInRedactor, given_secrets
 from artifactcheck.languages.document import Document
 from artifactcheck.model.links import Span
 from artifactcheck.model.observations import BrowserSettings, Observation, Request, Violation, Visit

@@ -1,6 +1,6 @@
 """One cause is one finding, also where two rules see it, or a rule and a browser."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
 from artifactcheck.findings.outcomes import Outcome
@@ -33,12 +33,10 @@ def drop_repeats(rules: dict[str, AnyRule], outcomes: dict[str, Outcome]) -> Non
         own[:] = [each for each in own if _identity(each) not in reported]
 
 
-def not_among(observed: Iterable[Finding], static: Iterable[Finding]) -> Iterator[Finding]:
-    """Yield what a browser saw and the same rule did not find in the files, so `--browser` changes no fingerprint."""
-    known = {finding.cause or finding.subject for finding in static}
-    for finding in observed:
-        subject = finding.subject
-        # A string may hold only the start of the URL that is loaded in the end.
-        starts = (subject[:end] for end in range(len(subject.partition("/")[0]) + 2, len(subject)))
-        if known.isdisjoint([finding.cause] if finding.cause else [subject, *starts]):
-            yield finding
+def repeated_by(observed: Finding, static: Iterable[Finding]) -> list[Finding]:
+    """Return the rule's findings in the files that a browser saw again, so that `--browser` changes no fingerprint."""
+    subject = observed.subject
+    # A string may hold only the start of the URL that is loaded in the end.
+    starts = (subject[:end] for end in range(len(subject.partition("/")[0]) + 2, len(subject)))
+    names = {observed.cause} if observed.cause else {subject, *starts}
+    return [finding for finding in static if (finding.cause or finding.subject) in names]

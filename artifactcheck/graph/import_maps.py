@@ -82,18 +82,20 @@ def link_modules(graph: LoadGraph) -> None:
 def _excuse_unused_scripts(graph: LoadGraph, paths: set[str]) -> None:
     """Mark the missing imports of scripts that were only copied along, such as the sources of a vendored library."""
 
-    def is_in_doubt(link: Link, target: Target) -> bool:
+    def is_missing_import(link: Link, target: Target) -> bool:
         return link.is_module and target.is_broken and not link.unchecked_reason
 
     unresolved = graph.unresolved_after_linking
-    paths = {path for path in paths if not is_hashed(path) and any(is_in_doubt(*each) for each in unresolved[path])}
+    paths = {
+        path for path in paths if not is_hashed(path) and any(is_missing_import(*each) for each in unresolved[path])
+    }
     pages = graph.files.pages
     if not paths or not any(edge.destination == "script" for page in pages for edge in graph.edges_from(page)):
         return
     listed = graph.reached_from(filter(is_manifest, graph.nodes), lambda edge: edge.timing != "precache")
     for path in paths.difference(listed, reach(graph, paths)):
         unresolved[path] = [
-            (link._replace(unchecked_reason=_UNUSED) if is_in_doubt(link, target) else link, target)
+            (link._replace(unchecked_reason=_UNUSED) if is_missing_import(link, target) else link, target)
             for link, target in unresolved[path]
         ]
 

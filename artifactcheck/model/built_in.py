@@ -15,7 +15,9 @@ def built_in_policies() -> dict[str, Path]:
 @cache
 def host_lists() -> dict[str, list[str]]:
     """Return the entries of each list, by its name in a policy, such as `@cdn`."""
-    return {
-        f"@{path.stem}": [word for line in path.read_text("utf-8").splitlines() for word in line.split("#")[0].split()]
-        for path in sorted(FOLDER.glob("lists/*.txt"))
-    }
+    return {f"@{path.stem}": words_in(path) for path in sorted(FOLDER.glob("lists/*.txt"))}
+
+
+def words_in(path: Path) -> list[str]:
+    """Return the words of a data file, without its `#` comments."""
+    return [word for line in path.read_text("utf-8").splitlines() for word in line.partition("#")[0].split()]

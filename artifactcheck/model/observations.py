@@ -3,7 +3,6 @@
 A URL on the build's own origin is written from its first `/`. Secrets are masked in texts, but not in URLs.
 """
 
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -152,8 +151,7 @@ class LazyChunks(NamedTuple):
     never_ran: tuple[str, ...] = ()  # those that were not imported either
 
 
-@dataclass(frozen=True)
-class Visit:
+class Visit(NamedTuple):
     """What one page did in a new profile. Console lines keep their order; other lists are sorted, with no repeats."""
 
     page: str  # its name in messages
@@ -177,7 +175,7 @@ class Visit:
     error_screen: ErrorScreen | None = None
     shows_secret: bool = False  # so it has no screenshot
     reload: Reload | None = None
-    lazy: LazyChunks = field(default_factory=LazyChunks)
+    lazy: LazyChunks = LazyChunks()
     unanswered_routes: tuple[str, ...] = ()  # in the first visit: those that the crawl found, and could not open
 
     def referrer_of(self, request: Request) -> str:

@@ -79,9 +79,9 @@ class BrowserTable(Table):
     )
 
 
-def browser_settings(merged: Merged) -> BrowserSettings:
+def browser_settings(table: BrowserTable, merged: Merged) -> BrowserSettings:
     """Return the table's settings. Each path starts at the folder of the file that wrote it."""
-    table, folders = BrowserTable.model_validate(merged.values), {key: at.parent for key, at in merged.files.items()}
+    folders = {key: file.parent for key, file in merged.files.items()}
 
     def settings_of(page: PageTable) -> PageSettings:
         ready, (width, height) = page.ready or table.ready, page.viewport

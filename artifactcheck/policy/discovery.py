@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from artifactcheck.files.glob_variants import with_slashes
@@ -58,8 +57,8 @@ def find_policy(dist: StrPath | None, policy: StrPath | None) -> tuple[Policy, P
         raise ArtifactCheckError(f"the policy {found.name} lies inside the build that it checks; move it out")
     build = None if dist is None else Path(dist)
     if policy is None:
-        found = replace(found, is_default=path in built_in_policies().values())
-        found = replace(found, notes=(*_unapplied_notes(found, _searched_folders(dist), build), *found.notes))
+        found = found._replace(is_default=path in built_in_policies().values())
+        found = found._replace(notes=(*_unapplied_notes(found, _searched_folders(dist), build), *found.notes))
     return found, build
 
 

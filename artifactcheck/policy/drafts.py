@@ -17,7 +17,6 @@ from artifactcheck.rules import kind_named, kind_names
 from artifactcheck.rules._base import AnyRule
 
 # A flag adds its rule under the kind's name. A waiver may name that id, and a table with no `kind` sets its keys.
-# A flag adds its rule under the kind's name, so a waiver may name that id though no policy has it.
 ADDED_BY_FLAG = {
     "browser": {"kind": "boots", "description": "Each page starts in a browser"},
     "live": {"kind": "serving", "description": "The host serves the build"},

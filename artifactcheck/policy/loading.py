@@ -127,7 +127,9 @@ def _merged_settings(files: list[tuple[Layer, PolicyFile]]) -> dict[str, Merged]
 def _settings(merged: dict[str, Merged]) -> dict[str, Any]:
     """Return the settings as `Policy`'s fields. Each path starts at the folder of the file that wrote it."""
     top, written = merged[""], merged["build"]
-    build = BuildTable.model_validate(written.values)
+    whole = PolicyFile.model_validate({"build": written.values, "browser": merged["browser"].values})
+    build, browser = whole.build, whole.browser
+    assert build and browser
     if build.url and build.base and not build.base.startswith(base_of(build.url)):
         _refuse([fault(written.files["url"], ("build", "url"), f"its path is not `build.base`, which is {build.base}")])
     return {
@@ -139,7 +141,7 @@ def _settings(merged: dict[str, Merged]) -> dict[str, Any]:
         "mounts": build.mounts,
         "sources": [Source(file.parent, _as_source(pattern)) for pattern, file in written.entries("sources")],
         "maps": [file.parent / with_slashes(name) for name, file in written.entries("maps")],
-        "browser": browser_settings(merged["browser"]),
+        "browser": browser_settings(browser, merged["browser"]),
     }
 
 

@@ -1,7 +1,7 @@
 """What the command line, or a caller, adds to a policy."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from artifactcheck.model import Progress
@@ -41,24 +41,25 @@ class Options:
         given = {"browser": self.browser, "previous": self.previous}
         return next((f"--{need}" for need in rule.needs if not given.get(need, True)), "")
 
+    def _refuse_empty_paths(self) -> None:
+        paths = [("previous", self.previous), ("screenshots", self.screenshots), ("control", self.control)]
+        for flag, path in (*paths, *(("maps", each) for each in self.maps)):
+            if path is not None and not path.strip():
+                raise ArtifactCheckError(f"--{flag}: the path is empty; is a variable unset?")
+
     def applied_to(self, policy: Policy) -> Policy:
         """Return the policy with these options laid over it, or raise if one is not valid."""
+        self._refuse_empty_paths()
         if self.browser:
             from artifactcheck.policy.browser_files import with_files_read
 
-            policy = replace(_with_rule_for("browser", policy), browser=with_files_read(policy.browser))
+            policy = _with_rule_for("browser", policy)._replace(browser=with_files_read(policy.browser))
         if live := checked_live(self.live, self.headers):
-            policy = replace(_with_rule_for("live", policy), deployment=replace(policy.deployment, live=live))
-        if self.previous is not None:
-            if not self.previous.strip():
-                raise ArtifactCheckError("--previous: the path is empty; is a variable unset?")
+            policy = _with_rule_for("live", policy)._replace(deployment=policy.deployment._replace(live=live))
+        if self.previous:
             policy = _with_rule_for("previous", policy)
-        if self.screenshots is not None and not self.screenshots.strip():
-            raise ArtifactCheckError("--screenshots: the path is empty; is a variable unset?")
         if self.screenshots and not self.browser:
             raise ArtifactCheckError("--screenshots needs --browser")
-        if self.control is not None and not self.control.strip():
-            raise ArtifactCheckError("--control: the path is empty; is a variable unset?")
         try:
             base = checked_base(self.base) if self.base and self.base.strip() else policy.base
         except ValueError as error:
@@ -67,12 +68,10 @@ class Options:
             raise ArtifactCheckError(f"--base: the path of --live is the base, and it is {base_of(live.url)}")
         if live and not self.base:
             base = None
-        if "" in self.maps:
-            raise ArtifactCheckError("--maps: the path is empty; is a variable unset?")
         maps = list(map(Path, self.maps)) or policy.maps
         try:
             mounts = [self.mounts] if isinstance(self.mounts, str) else self.mounts
-            return replace(policy, base=base, maps=maps, mounts=[*policy.mounts, *map(checked_mount, mounts)])
+            return policy._replace(base=base, maps=maps, mounts=[*policy.mounts, *map(checked_mount, mounts)])
         except ValueError as error:
             raise ArtifactCheckError(f"--mount: {error}") from None
 
@@ -85,4 +84,4 @@ def _with_rule_for(flag: str, policy: Policy) -> Policy:
         return policy
     rule_id = f"{kind}-in-a-{flag}" if kind in every else kind  # a rule of another kind keeps its id
     rule = policy.rules_for_flags.get(kind) or kind_named(kind).model_validate(table)
-    return replace(policy, rules=policy.rules | {rule_id: rule})
+    return policy._replace(rules=policy.rules | {rule_id: rule})

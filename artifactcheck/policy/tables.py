@@ -1,7 +1,6 @@
 """The tables of a policy file, and the policy that a chain of files makes."""
 
 import re
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
@@ -88,8 +87,7 @@ class Source(NamedTuple):
     pattern: str
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(NamedTuple):
     """A file merged with all that it extends, and validated."""
 
     name: str

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from artifactcheck.files.archives import FOLDER_OR_ARCHIVE, folder_of
@@ -139,7 +138,7 @@ def served_build(files: BuildFiles, policy: Policy) -> Build:
     if deployment.host == "netlify" or files.ships(REDIRECTS) or files.ships(HEADERS):
         from artifactcheck.project.hosting import netlify_toml_of
 
-        deployment = replace(deployment, netlify_toml=netlify_toml_of(files.root))
+        deployment = deployment._replace(netlify_toml=netlify_toml_of(files.root))
     site = site_for(files, base, mounts, routes_of(files.root), deployment)
     return Build(site, SourceMaps(site), [page.path for page in policy.browser.pages])
 

@@ -6,19 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from artifactcheck.files.contents import as_text
+from artifactcheck.files.contents import text_in
 from artifactcheck.files.walk import up_to_git_root
 from artifactcheck.project.frameworks import json_in
 from artifactcheck.site.deployment import HostName, checked_url
 
 
-def _text_in(path: Path) -> str:
-    return as_text(path.read_bytes()).decode() if path.is_file() else ""
-
-
 def _toml_in(path: Path) -> dict[str, Any]:
     with suppress(OSError, ValueError):
-        return tomllib.loads(_text_in(path))
+        return tomllib.loads(text_in(path))
     return {}
 
 
@@ -54,7 +50,7 @@ def _is_on_cloudflare_pages(build: Path) -> bool:
 
 def hosting_of(build: Path, package: Path) -> tuple[HostName | None, str]:
     """Return the host, if just one is named, and the site's address or "". `package` is the npm package's folder."""
-    domain = next(iter(_text_in(build / "CNAME").split()), "")
+    domain = next(iter(text_in(build / "CNAME").split()), "")
     homepage = str(json_in(package / "package.json").get("homepage", ""))
     is_repository = any(f"//{name}/" in homepage for name in ("github.com", "gitlab.com", "bitbucket.org"))
     url = ""

@@ -6,14 +6,13 @@ from dataclasses import fields
 from datetime import UTC, datetime
 from pathlib import Path
 
-from artifactcheck.files.contents import as_text
 from artifactcheck.files.walk import up_to_git_root
-from artifactcheck.languages import jsontext
 from artifactcheck.model.built_in import FOLDER
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.receipt import RunMetadata
 from artifactcheck.policy.options import Options
 from artifactcheck.policy.tables import Policy
+from artifactcheck.project.frameworks import json_in
 
 _NO_BEARING_ON_THE_VERDICT = ("jobs", "screenshots", "snapshot", "for_receipt", "reports", "progress")
 _SECRET = ("headers",)
@@ -43,12 +42,9 @@ def _now() -> datetime:
 
 
 def _app_around(start: Path) -> str:
-    for folder in up_to_git_root(start):
-        try:
-            manifest = jsontext.parse(as_text((folder / "package.json").read_bytes()))
-        except (OSError, ValueError, ArtifactCheckError):
-            continue
-        if isinstance(manifest, dict) and isinstance(name := manifest.get("name"), str):
+    """Return the name and version in the nearest package.json that has a name."""
+    for manifest in (json_in(folder / "package.json") for folder in up_to_git_root(start)):
+        if isinstance(name := manifest.get("name"), str):
             version = manifest.get("version")
             return f"{name} {version}" if isinstance(version, str) else name
     return ""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from artifactcheck.files.contents import as_text
+from artifactcheck.files.contents import text_in
 from artifactcheck.languages.json_paths import values_at
 from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.project.frameworks import is_next, is_sveltekit, json_in
@@ -61,7 +61,6 @@ def _next_routes(output: Path) -> ServerRoutes:
 
 def _sveltekit_routes(output: Path) -> ServerRoutes:
     """Return the endpoints. Any page may be the server's, since a hook can reroute it."""
-    manifest = output / "server" / "manifest.js"
-    text = as_text(manifest.read_bytes()).decode() if manifest.is_file() else ""
+    text = text_in(output / "server" / "manifest.js")
     endpoints = (found["route"] for found in _SVELTEKIT_ROUTE.finditer(text) if found["endpoint"] != "null")
     return _routes(["/*"], [source for route in (*endpoints, "/_app/env.js") for source in _sources(route)])

@@ -8,6 +8,7 @@ A format has `render(report)`, `render_all(builds)` for a run of several builds 
 import importlib
 import pkgutil
 from collections.abc import Sequence
+from functools import cache
 from typing import Protocol, cast
 
 from artifactcheck.model.errors import ArtifactCheckError, suggest
@@ -24,6 +25,7 @@ class Format(Protocol):
     def render_error(self, error: ArtifactCheckError) -> str: ...
 
 
+@cache
 def format_names() -> list[str]:
     return [each.name for each in pkgutil.iter_modules(__path__) if not each.name.startswith("_")]
 

@@ -37,7 +37,7 @@ def printable(text: str) -> str:
 
 
 def json_text(value: object) -> str:
-    """Return aSCII JSON that holds every string unchanged, and is inert when it is printed into a log."""
+    """Return ASCII JSON that holds every string unchanged, and is inert when it is printed into a log."""
     return _UNSAFE_IN_JSON.sub(lambda found: rf"\u{ord(found[0]):04x}", json.dumps(value, indent=2)) + "\n"
 
 

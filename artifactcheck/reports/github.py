@@ -50,7 +50,7 @@ def render_all(builds: Sequence[Checked]) -> str:
             room -= len(chosen.shown)
             commands += [_annotation(report, cause) for cause in chosen.shown]
             if chosen.left_out:
-                where = [f"in: {report.dist}"] * (len(builds) > 1)
+                where = [f"in: {report.dist}"] if len(builds) > 1 else []
                 commands.append(_command("notice", [chosen.overflow_note, *where], title="artifactcheck"))
     partial = (report for report in reports if report.partial)
     commands += (_command("notice", [": ".join(verdict_of(report))], title="artifactcheck") for report in partial)

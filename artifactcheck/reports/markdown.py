@@ -94,9 +94,9 @@ def _waived(report: Report, room: int) -> list[str]:
 
 
 def _listed(title: str, items: list[str], room: int) -> list[str]:
-    return [f"**{title}**", "", *(f"- {item}" for item in items[:room]), *_overflow(len(items), room, "row")] * bool(
-        items
-    )
+    if not items:
+        return []
+    return [f"**{title}**", "", *(f"- {item}" for item in items[:room]), *_overflow(len(items), room, "row")]
 
 
 def _was_there_before(cause: Cause) -> bool:
@@ -108,7 +108,7 @@ def _in_view(report: Report, room: int) -> list[list[str]]:
     weight, hosts, packages = changes_of(report)
     return [
         _findings([cause for cause in entries_of(report.findings) if not _was_there_before(cause)], room),
-        [inline(weight)] * bool(weight),
+        [inline(weight)] if weight else [],
         _listed("New hosts", [f"{_code(row.host)}: a {row.use} at {_code(row.first_place)}" for row in hosts], room),
         _listed("New packages", [f"{_code(each.name)} {_prose(about_package(each))}" for each in packages], room),
     ]

@@ -149,9 +149,9 @@ class Rule(Table, Generic[Fact]):
         """Judge what one page did in a browser."""
         return ()
 
-    def has_reported(self, observation: Observation, findings: Sequence[Finding], build: Build) -> bool:
-        """True if one of this rule's `findings` already tells of what a browser saw, so that no rule repeats it."""
-        return False
+    def findings_about(self, observation: Observation, findings: Sequence[Finding], build: Build) -> list[Finding]:
+        """Return those of this rule's `findings` that already tell of what a browser saw, so no rule repeats it."""
+        return []
 
     def policy_warnings(self) -> Iterable[str]:
         """Yield a note for each option that may not mean what its author meant, whatever the build."""

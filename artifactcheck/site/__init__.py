@@ -1,5 +1,6 @@
 """What answers a URL: the base path, mounts, redirects and headers, a named host, or a live site."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 from urllib.parse import quote, urljoin
@@ -74,3 +75,8 @@ def url_path(path: str) -> str:
 def url_of_file(base: str, name: str) -> str:
     """Return the URL by which visitors get a file: `/docs/` for docs/index.html."""
     return url_path(base + (name.removesuffix("index.html") if f"/{name}".endswith("/index.html") else name))
+
+
+def path_prefixes(path: str) -> set[str]:
+    """Return "", `/a` and `/a/b` for `/a/b`: the keys under which a host's rules for it are indexed."""
+    return {path[: slash.start()] for slash in re.finditer("/|$", path[:2000])}

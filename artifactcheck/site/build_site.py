@@ -223,6 +223,8 @@ class BuildSite:
         return unfound
 
     def _resolve(self, folder: str, url: str, may_be_page: bool) -> Target:
+        if url.startswith("data:"):  # first, since it may be long
+            return Target("no-file")
         if scheme := _HTTPS_WITHOUT_HOST.match(url):
             url = url[scheme.end() :]
         written = without_query(url)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from artifactcheck.model.errors import ArtifactCheckError
@@ -76,8 +76,7 @@ def checked_live(url: str | None, headers: Sequence[str], flag: str = "--live") 
         raise ArtifactCheckError(f"{flag}: {error}") from None
 
 
-@dataclass(frozen=True)
-class Deployment:
+class Deployment(NamedTuple):
     """Where a build is served. What is not known is empty."""
 
     url: str = ""

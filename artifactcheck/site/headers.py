@@ -3,7 +3,6 @@
 HeadersFile("/*\\n  X-Frame-Options: DENY").headers_for("/about", "netlify") == {"x-frame-options": "DENY"}
 """
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -16,7 +15,7 @@ from artifactcheck.files.contents import File
 from artifactcheck.files.filetypes import HEADERS, extension_of, type_of
 from artifactcheck.languages.search import Search, literal
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.site import Line
+from artifactcheck.site import Line, path_prefixes
 
 Dialect = Literal["netlify", "cloudflare"]
 
@@ -170,7 +169,7 @@ class HeadersFile:
         Where two blocks set a header, Netlify takes the last and Cloudflare sends both. Only Cloudflare knows `! Name`,
         and blocks such as `https://example.com/*`, which count if `on_named_hosts`.
         """
-        heads = {path[: slash.start()] for slash in re.finditer("/|$", path[:2000])}
+        heads = path_prefixes(path)
         blocks = [block for _, block in sorted(each for head in heads for each in self._by_prefix.get(head, ()))]
         if dialect == "cloudflare":  # a block that replaces another takes its place
             order = [block.line.text for block in blocks]

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from artifactcheck.files.filetypes import REDIRECTS
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.site import Line
+from artifactcheck.site import Line, path_prefixes
 
 _PLACEHOLDER = lazy_regex(r":([A-Za-z]\w*)")
 _STATUS = lazy_regex(r"[0-9]{1,9}")
@@ -122,7 +122,7 @@ class Redirects:
 
     def all_for(self, path: str) -> Iterator[tuple[Redirect, str]]:
         """Yield each rule that matches the path, in order. `/a/*` matches `/a` too."""
-        heads = {path[: slash.start()] for slash in re.finditer("/|$", path[:2000])}
+        heads = path_prefixes(path)
         for _, rule in sorted(each for head in heads for each in self._by_prefix.get(head, ())):
             if target := rule.applied_to(path + "/" * (rule.source == f"{path}/*")):
                 yield rule, target

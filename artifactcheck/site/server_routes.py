@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from functools import cache
 
-from artifactcheck.model.built_in import FOLDER
+from artifactcheck.model.built_in import FOLDER, words_in
 from artifactcheck.site.redirects import Redirects
 
 
 @cache
 def _host_prefixes() -> tuple[str, ...]:
-    lines = (FOLDER / "hosts" / "own-paths.txt").read_text("utf-8").splitlines()
-    return tuple(word for line in lines for word in line.partition("#")[0].split())
+    return tuple(words_in(FOLDER / "hosts" / "own-paths.txt"))
 
 
 def is_hosts_own(path: str) -> bool:

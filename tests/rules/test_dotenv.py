@@ -10,7 +10,7 @@ from artifactcheck.rules.env.dotenv import as_next_expands, as_vite_expands, rea
 @pytest.mark.parametrize(
     ("text", "value"),
     [
-        ("  export A = b c  # note\r\n", "b c"),
+        ("  export A = b c  # note\n", "b c"),
         ("A: b", "b"),
         ("A=abc#def", "abc"),
         ("A='abc#def' # it's", "abc#def"),

@@ -174,7 +174,7 @@ TARGETS = {
         ("site/test_headers", "rules/test_serving"),
         _after_a_path,
     ),
-    "receipt": Target(settings.fuzz_receipt, [_RECEIPT.read_bytes()], ["reports/receipt/reading", "commands/verify"]),
+    "receipt": Target(settings.fuzz_receipt, [_RECEIPT.read_bytes()], ["reports/receipt/reader", "commands/verify"]),
     "installed": Target(installed.fuzz_installed, installed.SEEDS, ["packages/[ins]*", "rules/licenses"]),
     "sourcemap": Target(tokens.fuzz_sourcemap, [_MAP, _INDEX_MAP], ["packages/source*"], _OF_RULES, _each(".map")),
 }

@@ -12,7 +12,7 @@ from artifactcheck.reports._markdown import inline, table
 from artifactcheck.reports.json import VERSION
 
 _SIZE_HEADER = ["file", "raw", "change", "gzip", "change"]
-_PACKAGE_HEADER = ["package", "raw", "change", "remark"]
+_PACKAGE_HEADER = ["package", "raw", "change", "details"]
 _MARKDOWN_ROWS = 100  # for each table, so that the whole fits a pull request's comment
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from artifactcheck.files.contents import as_text
+from artifactcheck.files.contents import text_in
 from artifactcheck.files.walk import up_to_git_root
 
 _HUGO_CONFIGS = ("hugo.toml", "hugo.yaml", "hugo.yml", "hugo.json", "config/_default/")
@@ -29,7 +29,7 @@ def _setting(config: str, key: str, default: str) -> str:
 
 def _mkdocs(folder: Path, dist: Path) -> Iterator[DocsSite]:
     for path in folder.glob("mkdocs.y*ml"):
-        config = as_text(path.read_bytes()).decode()
+        config = text_in(path)
         if Path(os.path.abspath(folder / _setting(config, "site_dir", "site"))) == dist:
             folders = _setting(config, "docs_dir", "docs"), _setting(config, "custom_dir", "overrides")
             yield DocsSite(folder, "mkdocs build", [*(f"{each}/" for each in folders), path.name], r"\bmkdocs build\b")

@@ -24,11 +24,11 @@ def _domain(host: str) -> str | None:
     return found[0] if found and found[0] not in _OF_LIBRARIES else None
 
 
-def own_domains(hosts: Iterable[HostUse], dotenv: bytes) -> list[str]:
+def own_domains(hosts: Iterable[HostUse], dotenv: str) -> list[str]:
     """Return the domains that the app loads from, names in dotenv files, or calls as a back end (`api.…`)."""
     used = [row for row in hosts if row.use != "mention" and not row.cdn]
     own = [row.host for row in used if row.use == "load" or _BACK_END.match(row.host)]
-    own += [address.host for url in _URL.findall(dotenv.decode()) if (address := address_of(url))]
+    own += [address.host for url in _URL.findall(dotenv) if (address := address_of(url))]
     return sorted({domain for host in own if (domain := _domain(host))})
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from artifactcheck.commands.init.docs_sites import DocsSite, docs_site_of
-from artifactcheck.files.contents import as_text
+from artifactcheck.files.contents import as_text, text_in
 from artifactcheck.files.walk import up_to_git_root
 from artifactcheck.languages import jsontext
 from artifactcheck.model.errors import ArtifactCheckError
@@ -135,5 +135,5 @@ class NpmProject(NamedTuple):
             names.append(".env*")
         return names
 
-    def dotenv_text(self) -> bytes:
-        return b"\n".join(as_text(path.read_bytes()) for path in sorted(self.folder.glob(".env*")) if path.is_file())
+    def dotenv_text(self) -> str:
+        return "\n".join(map(text_in, sorted(self.folder.glob(".env*"))))

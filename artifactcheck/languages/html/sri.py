@@ -2,6 +2,10 @@
 
 import base64
 
+from artifactcheck.model.regexes import lazy_regex
+
+_HASH = lazy_regex(r"(?i)(?<!\S)sha(?:256|384|512)-[\w+/-]+")  # sha384-oqVuAfXRKap7
+
 
 def comparable_hash(written: str) -> str:
     """Normalize a hash, so that its base64url and base64 forms compare equal."""
@@ -11,3 +15,8 @@ def comparable_hash(written: str) -> str:
 
 def hash_source(algorithm: str, digest: bytes) -> str:
     return f"{algorithm}-{base64.b64encode(digest).decode()}"
+
+
+def integrity_hashes(attribute: str) -> set[str]:
+    """Return the hashes that an `integrity` attribute lists, in their comparable form."""
+    return set(map(comparable_hash, _HASH.findall(attribute)))

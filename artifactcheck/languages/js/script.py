@@ -35,9 +35,8 @@ class Script:
         self._slashes = Slashes(self._scanned)
         self._piece_after: dict[int, int] = {}
         self._piece_before: dict[int, int] = {}
-        self._substitutions: list[
-            list[int]
-        ] = []  # for each open `${`: the start of its piece, and the braces open inside it
+        # For each open `${`: the start of its piece, and the braces open inside it.
+        self._substitutions: list[list[int]] = []
         self._no_regex_until = 0
         self._last_comment_end = len(text)
         if text.startswith(b"#!"):

@@ -137,7 +137,7 @@ class Slashes:
         return -1
 
     def _opener(self, closer: int) -> int:
-        """Walks back to the bracket that `closer` closes, or to 0. Each pair is walked only once."""
+        """Return the bracket that `closer` closes, or 0. Each pair is walked only once."""
         pattern = _BRACKET_OR_QUOTE[self._text[closer]]
         region_start = self._scanned.bounds[self._scanned.index_at(closer)]
         position, waiting = closer, [] if closer in self._openers else [closer]

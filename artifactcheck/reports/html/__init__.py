@@ -153,7 +153,8 @@ def _opened_page(page: Page, report: Report) -> Markup:
     seen = [each for each in report.findings if page.name in each.pages]
     subjects = list(dict.fromkeys(f"{each.rule}: {each.subject}" for each in seen))
     lines = [tag("small", subject) for subject in subjects[:OTHER_PLACES]]
-    lines += [tag("small", not_shown(len(subjects), OTHER_PLACES, "finding"))] * (len(subjects) > OTHER_PLACES)
+    if more := not_shown(len(subjects), OTHER_PLACES, "finding"):
+        lines.append(tag("small", more))
     picture = tag("small", "no screenshot: it shows a secret" if page.shows_secret else "no screenshot")
     if page.jpeg:
         source = f"data:image/jpeg;base64,{base64.b64encode(page.jpeg).decode()}"

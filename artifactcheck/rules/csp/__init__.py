@@ -170,16 +170,16 @@ class Csp(Rule[FileFacts]):
             yield Unchecked("URL", "built at run time", span, path)
         yield Summary(f"{counted(len(pages), 'page')} with a policy")
 
-    def has_reported(self, observation: Observation, findings: Sequence[Finding], build: Build) -> bool:
+    def findings_about(self, observation: Observation, findings: Sequence[Finding], build: Build) -> list[Finding]:
         if not isinstance(observation, Violation):
-            return False
+            return []
         if observation.url == "wasm-eval":
-            return any(each.subject.startswith(WASM) and each.severity == "error" for each in findings)
+            return [each for each in findings if each.subject.startswith(WASM) and each.severity == "error"]
         if observation.url == "inline":
             place = observation.place
-            return any(place and (each.path, each.line) == (place.path, place.line) for each in findings)
+            return [each for each in findings if place and (each.path, each.line) == (place.path, place.line)]
         name = _name_of(observation.url, build.site.resolve_from("/", observation.url).path)
-        return any(each.subject.endswith(f" {name}") for each in findings)
+        return [each for each in findings if each.subject.endswith(f" {name}")]
 
 
 def _name_of(url: str, file: str) -> str:

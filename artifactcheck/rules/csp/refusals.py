@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from artifactcheck.languages.html.sri import comparable_hash, hash_source
+from artifactcheck.languages.html.sri import comparable_hash, hash_source, integrity_hashes
 from artifactcheck.languages.urls import address_of
 from artifactcheck.model.links import Span
 from artifactcheck.model.regexes import lazy_regex
@@ -42,7 +42,6 @@ DIRECTIVES: dict[str, tuple[str, ...]] = {
 ATTRIBUTES: tuple[InlineKind, ...] = ("event handler", "javascript: URL", "style attribute")
 
 _ALGORITHMS = ("sha256", "sha384", "sha512")
-_INTEGRITY = lazy_regex(r"(?i)(?<!\S)sha(?:256|384|512)-[\w+/=-]+")  # sha384-oqVuAfXRKap7
 _WITHOUT_TLS = lazy_regex(r"(?i)\A(http|ws):")
 _FILLED_IN = "a server may fill the policy in"
 _DEPENDS = "whether `_headers` sends that policy depends on the host, or on the page's address"
@@ -149,7 +148,7 @@ def refusal_of_load(policy: Policy, request: Request) -> Refusal | None:
 
 
 def _lists_integrity(directive: Directive, request: Request) -> bool:
-    hashes = set(map(comparable_hash, _INTEGRITY.findall(request.integrity)))
+    hashes = integrity_hashes(request.integrity)
     return bool(hashes) and hashes <= directive.hashes
 
 

@@ -50,7 +50,6 @@ def read_dotenv(text: str) -> dict[str, str]:
 
     A line that is no assignment is passed over.
     """
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
     values, position = {}, 0
     while position < len(text):
         if assignment := _ASSIGNMENT.match(text, position):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from artifactcheck.files.compression import unpacked
 from artifactcheck.graph.resolver import base_url_of, resolve
 from artifactcheck.languages.document import Document, Part
-from artifactcheck.languages.html.sri import comparable_hash, hash_source
+from artifactcheck.languages.html.sri import comparable_hash, hash_source, integrity_hashes
 from artifactcheck.languages.jsontext import parse_or_unknown, strings_in
 from artifactcheck.model.errors import LimitError
 from artifactcheck.model.hashes import unhashed
@@ -16,7 +16,6 @@ from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.rules._base import Diagnostics, Problem, Unchecked
 from artifactcheck.site.build_site import BuildSite, Target
 
-_HASH = lazy_regex(r"(?i)(?<!\S)sha(?:256|384|512)-[\w+/-]+")  # sha384-oqVuAfXRKap7
 _URL_LIKE = lazy_regex(r"(?i)\.{0,2}/|https?:")  # /a.js, ../a.js, https://…; browsers pass over other keys
 
 
@@ -54,7 +53,7 @@ def _outdated_in_import_map(part: Part, folder: str, site: BuildSite) -> Diagnos
 
 
 def _compared(listed: str, target: Target, span: Span, what: str, site: BuildSite) -> Diagnostics:
-    hashes = set(map(comparable_hash, _HASH.findall(listed)))
+    hashes = integrity_hashes(listed)
     if not hashes or target.path not in site.files.sizes:
         yield Unchecked("`integrity=` attribute", "with no hash, or for a file outside the build", span)
         return

@@ -6,7 +6,7 @@ The code may never ask for it, so each is a warning.
 import posixpath
 from collections.abc import Iterator
 
-from artifactcheck.files.filetypes import EXTENSIONS, MEDIA, extension_of
+from artifactcheck.files.filetypes import DATA, EXTENSIONS, MEDIA, extension_of
 from artifactcheck.graph.bundlers._emitted import emitted, is_whole_string
 from artifactcheck.graph.load_graph import Resolved
 from artifactcheck.graph.nodes import resolved_links
@@ -22,8 +22,7 @@ from artifactcheck.rules._base import Problem
 from artifactcheck.rules._links import broken_link
 from artifactcheck.site.build_site import BuildSite, Target
 
-_DATA = ("json", "geojson", "topojson", "csv", "tsv", "xml", "yaml", "yml", "txt", "pdf", "wasm", "glb", "gltf", "bin")
-_ENDINGS = (*EXTENSIONS["image"], "svg", *EXTENSIONS["font"], *MEDIA, *_DATA)
+_ENDINGS = (*EXTENSIONS["image"], "svg", *EXTENSIONS["font"], *MEDIA, *DATA, "txt", "pdf", "wasm")
 # "icons/ship.svg" and "/data/areas.json?v=2" are found from their last slash, which RE2 skips to fast.
 _FILE_NAMES = Search(rf"""/[\w@~-][\w@.~% -]*\.(?i:{"|".join(_ENDINGS)})(?:\?[\w=&.-]*)?["'`]""")
 _FOLDERS = lazy_regex(rb"/?[\w@.~-]++(?>/[\w@.~-]++)*+")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from artifactcheck.files.filetypes import extension_of, is_static_file, type_of
+from artifactcheck.files.filetypes import DATA, extension_of, is_static_file, type_of
 from artifactcheck.model.hashes import is_hashed, unhashed
 from artifactcheck.model.links import WORKERS, Link
 from artifactcheck.model.observations import Request, Visit
@@ -13,10 +13,6 @@ from artifactcheck.site.build_site import BuildSite, Target
 _SHIP_IT = "correct the URL, or see that the build ships the file"
 _OR_ANSWER_IT = f"{_SHIP_IT}; if a server has it, answer it in `browser.responses`"
 _FROM_THE_BASE = "build with an absolute base path such as `/` instead of `./`, and start such URLs with it"
-_DATA = (
-    "json", "geojson", "topojson", "csv", "tsv", "xml", "yaml", "yml", "md", "ftl", "po", "mo", "properties", "xlf",
-    "glb", "gltf", "bin", "onnx",
-)  # fmt: skip
 
 
 def judge_requests(requests: Iterable[Request], visit: Visit, build: Build) -> Diagnostics:
@@ -34,7 +30,7 @@ def judge_requests(requests: Iterable[Request], visit: Visit, build: Build) -> D
 def _missing_file(request: Request, target: Target, visit: Visit, site: BuildSite) -> Problem | None:
     """Return the problem of a request that no file answered, or None if it looks like one for an API."""
     url = request.url.partition("?")[0]
-    if not _must_ship(request) and not is_static_file(url) and extension_of(url) not in _DATA:
+    if not _must_ship(request) and not is_static_file(url) and extension_of(url) not in (*DATA, "md"):
         return None
     if shipped := _from_a_folder_above(url, visit, site):
         message = f"{visit.page} asks for {url}, though {shipped} ships: a relative URL breaks on a nested route"

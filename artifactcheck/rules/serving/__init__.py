@@ -54,4 +54,5 @@ class Serving(Rule[None]):
             return ()
         from artifactcheck.rules.serving.audit import audit_routes
 
-        return audit_routes([visit.route] * visit.settings.is_crawled + list(visit.unanswered_routes), build)
+        found = [visit.route] if visit.settings.is_crawled else []
+        return audit_routes([*found, *visit.unanswered_routes], build)

@@ -5,15 +5,14 @@ from email.utils import parsedate_to_datetime
 from time import time
 
 from artifactcheck.languages.document import shared
-from artifactcheck.model.hashes import is_hashed, unhashed_by_shape
+from artifactcheck.model.hashes import is_hashed, may_be_hashed
 from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.site import Response
 from artifactcheck.site.build_site import BuildSite
 
 _DAY = 86_400
-_VERSION_OR_SHORT_HASH = lazy_regex(
-    r"\d\.\d|(?:\A|[/._@-])(?:v\d+|(?=[a-f]*\d)[0-9a-f]{5,})[/._-]"
-)  # 3.7, /v2/, a.3f2a1.js
+# 3.7, /v2/, a.3f2a1.js
+_VERSION_OR_SHORT_HASH = lazy_regex(r"\d\.\d|(?:\A|[/._@-])(?:v\d+|(?=[a-f]*\d)[0-9a-f]{5,})[/._-]")
 _ENDS_IN_EIGHT = lazy_regex(r"[.-][\w-]{8}\.\w+\Z")
 
 
@@ -39,7 +38,7 @@ def long_caching(response: Response) -> str:
 
 def may_change_its_name(path: str, site: BuildSite) -> bool:
     """True if the path may hold a hash or a version. Among hashed files, a hash may even read like a word."""
-    if is_hashed(path) or unhashed_by_shape(path) != path or _VERSION_OR_SHORT_HASH.search(site.base + path):
+    if may_be_hashed(path) or _VERSION_OR_SHORT_HASH.search(site.base + path):
         return True
     return bool(_ENDS_IN_EIGHT.search(path)) and posixpath.dirname(path) in _folders_with_hashes(site)
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from artifactcheck.graph.linking import link_graph
 from artifactcheck.graph.load_graph import LoadGraph
 from artifactcheck.graph.nodes import node_of, resolved_links
+from artifactcheck.graph.open_tabs import service_workers
 from artifactcheck.graph.resolver import resolve
 from artifactcheck.model.links import WORKERS
 from artifactcheck.rules._base import Build
@@ -30,7 +31,7 @@ class Uses:
 
     @cached_property
     def service_workers(self) -> set[str]:
-        return {edge.path for _, edge in self._graph.edges() if edge.destination == "serviceworker"}
+        return set(service_workers(self._graph))
 
     @cached_property
     def has_query(self) -> dict[str, bool]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from artifactcheck.files.build_files import BuildFiles
-from artifactcheck.files.contents import as_text
+from artifactcheck.files.contents import text_in
 from artifactcheck.files.filetypes import REDIRECTS
 from artifactcheck.languages.urls import address_of
 from artifactcheck.model.errors import ArtifactCheckError
@@ -24,7 +24,7 @@ def _settings_in(path: Path) -> tuple[list[Redirect], HeadersFile]:
     """Return the redirects and the headers of a netlify.toml."""
     rules, lines = [], []
     try:
-        settings = tomllib.loads(as_text(path.read_bytes()).decode())
+        settings = tomllib.loads(text_in(path))
         for table in settings.get("redirects", ()):
             source, target, status = table["from"], table["to"], int(table.get("status", 301))
             is_forced = bool(table.get("force"))

@@ -10,7 +10,7 @@ from playwright.async_api import Response as Received
 from artifactcheck.browser.launch import Chromium, with_chromium
 from artifactcheck.browser.origin import ORIGIN, is_on_origin, response_for
 from artifactcheck.browser.plan import Plan
-from artifactcheck.browser.visitor import Address, Visitor
+from artifactcheck.browser.visitor import PageAddress, Visitor
 from artifactcheck.files.contents import as_text
 from artifactcheck.model.links import CODE, Destination
 from artifactcheck.model.observations import Visit
@@ -43,7 +43,7 @@ def _has_new_worker(old: Site, new: Site, first: Visit) -> bool:
 
 def stale_files(old: Site, new: Site, first: Visit, base: str, plan: Plan) -> tuple[str, ...]:
     """Return the old pages, scripts and sheets that a visitor of the page `first` still gets on later visits."""
-    address = Address(first.page, base, first.route, first.settings)
+    address = PageAddress(first.page, base, first.route, first.settings)
     server = _Server(old)
 
     async def run(chromium: Chromium) -> tuple[str, ...]:

@@ -77,7 +77,7 @@ class Receipt(BaseModel):
     sources: StoredSources | None
     files: dict[str, _Sha256] = Field(min_length=1)
     rules: dict[str, str] = {}
-    # Receipts of 0.3 end here.
+    # For `--previous`. The earliest receipts lack these.
     loading: _Loading | None = None
     hosts: list[_Host] = []
     packages: list[_Package] | None = None
@@ -98,7 +98,7 @@ class Receipt(BaseModel):
 
 class _Digest(BaseModel):
     sha256: _Sha256
-    dirHash: _Sha256 | None = None  # receipts of 0.3 have it too
+    dirHash: _Sha256 | None = None  # only the earliest receipts have it
 
 
 class _Subject(BaseModel):
