@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Literal
 
@@ -107,6 +108,11 @@ class File:
     def blocks(self) -> Iterator[bytes]:
         return iter([self.raw]) if self.size <= _BLOCK or "raw" in vars(self) else self._read(_BLOCK)
 
+    def overlapping_blocks(self) -> Iterator[bytes]:
+        """Yield the file in blocks that overlap, so that whatever is up to 64 kB long lies whole in one of them."""
+        for before, block in pairwise(chain([b""], self.blocks())):
+            yield before[-_SMALL:] + block
+
     def head(self) -> bytes:
         return self.raw[:1024] if self.size <= _SMALL or "raw" in vars(self) else next(self._read(1024), b"")
 
@@ -148,7 +154,9 @@ def _decompressed_head(file: File) -> bytes:
 
 
 def holds_text(file: File) -> bool:
-    """True if the file is text. Reads only the start of a binary. Raises LimitError for too large a text."""
+    """True if the file is text. Reads only the start of a binary. Raises LimitError if it unpacks to too much."""
+    if file.size > limits.TEXT_BYTES:
+        return looks_like_text(file.head())
     if file.type in TEXT_TYPES:
         return bool(file.text)
     # A compressed copy such as a.js.gz is not decompressed, so it fails the second test.

@@ -14,6 +14,7 @@ from artifactcheck.languages.js.brackets import Brackets
 from artifactcheck.languages.js.script import Script
 from artifactcheck.languages.prefilter import Member, Prefilter, RareSearch
 from artifactcheck.languages.search import Searches
+from artifactcheck.model import limits
 from artifactcheck.model.links import Link, Span
 
 _LANGUAGES: dict[str, Language] = {"js": "js", "css": "css", "json": "json"}
@@ -80,6 +81,13 @@ class Document(File):
         document = cls.holding(f"inlined.{extension}", raw)
         document.is_inlined = True
         return document
+
+    def pieces(self) -> Iterator["Document"]:
+        """Yield the document itself, or overlapping pieces of plain text if it is too large to read whole."""
+        if self.size <= limits.TEXT_BYTES:
+            yield self
+        else:
+            yield from (Document.holding("piece.txt", block) for block in self.overlapping_blocks())
 
     @cached_property
     def _prefiltered(self) -> dict[Member, list[int]]:

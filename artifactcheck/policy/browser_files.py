@@ -13,9 +13,10 @@ from artifactcheck.files.contents import as_text
 from artifactcheck.files.filetypes import type_of
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.observations import BrowserSettings, StorageState
+from artifactcheck.model.regexes import lazy_regex
 from artifactcheck.policy.faults import name_of
 
-_SHORTEST_SECRET = 8  # masking `dark` or `true` would garble the report
+_SECRET = lazy_regex(r"(?s).{8,}|(?=.*\d).{6,}")  # a token or a PIN; masking `system` or `1` would garble the report
 _SAVE_IT = "Save it with `playwright codegen --save-storage=FILE URL`, or with `context.storageState({ path })`."
 
 
@@ -90,7 +91,7 @@ def _state_in(path: Path) -> StorageState:
         cookies=tuple(cookie.model_dump() for cookie in file.cookies),
         local_storage=tuple(entry.model_dump() for entry in entries),
         databases=tuple(database.model_dump() for database in databases),
-        secrets=tuple({text for text in _strings_in([values, records]) if len(text) >= _SHORTEST_SECRET}),
+        secrets=tuple({text for text in _strings_in([values, records]) if _SECRET.fullmatch(text)}),
     )
 
 

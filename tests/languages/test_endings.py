@@ -18,6 +18,8 @@ PROGRAM = (
     [
         ("function a(){if(b){c()", "with 2 brackets open"),
         ("function a() {\n  b();\n", "with 1 bracket open"),
+        ("(()=>{var a=(()=>{b()})();", "with 2 brackets open"),
+        ("function a(){\nb();\n", "with 1 bracket open"),
         ("a=`b${c", "with 1 bracket open"),
         ('a="b', "inside a string"),
         ('a="b\\"', "inside a string"),
@@ -39,6 +41,7 @@ def test_how_a_cut_script_ends(source, how):
         "",
         PROGRAM,
         "a++",
+        '(()=>{a="{"})();',
         "a=1.",
         "a=/b*/",
         "a=`${b}`",

@@ -77,6 +77,10 @@ def test_a_fetch_whose_url_is_known_is_listed_apart():
         'const n="x";(()=>{const n="API";fetch(n+"/cart")})()',
         'var n;function t(n){n=1}n="API",f=()=>fetch(n+"/cart")',
         'var n;init(()=>{n="API/cart"});fetch(n)',
+        'const c={live:!1,map:{zoom:3},api:"API"};if(c.live)f(c.map.zoom);fetch(`${c.api}/cart`)',
+        'const c=Object.freeze({retries:2,cart:"API/cart"});fetch(c.cart)',
+        'const n="API",c={n};fetch(c.n+"/cart")',
+        'var c;init(()=>{c={api:"API"}});fetch(c.api+"/cart")',
     ],
 )
 def test_a_constant_is_its_value(code):
@@ -118,6 +122,25 @@ def test_a_name_that_is_hidden_or_assigned_is_no_constant(code):
 
 
 @pytest.mark.parametrize(
+    "code",
+    [
+        'const c={api:"API"};c.api=a',
+        'const c={api:"API"};c.api||=a',
+        'const c={api:"API"};c[a]=b',
+        'const c={api:"API"};Object.assign(c,a)',
+        'const c={api:"API",load(){this.api=a}};c.load()',
+        'const c={api:"API"};export{c}',
+        'export const c={api:"API"}',
+        'const c={api:"API",...window.settings}',
+        'const c={api:"API"}[a]',
+        'let c={api:"API"};c=a',
+    ],
+)
+def test_a_property_that_may_change_is_no_constant(code):
+    assert remote(code + ';fetch(c.api+"/cart")') == []
+
+
+@pytest.mark.parametrize(
     ("code", "use"),
     [
         ('const l=document.createElement("link");l.rel="stylesheet";l.href="API"', "load"),
@@ -153,6 +176,9 @@ def test_the_use_of_a_url_in_code(code, use):
         ('var e={};const n=e.VITE_API;fetch(n+"/cart")', ["undefined/cart"]),
         ("const n=void 0;fetch(n)", ["undefined"]),
         ('fetch(void 0+"/cart")', ["undefined/cart"]),
+        ('const c={api:void 0,id:1};if(c.id)fetch(c.api+"/cart")', ["undefined/cart"]),
+        ('const c={api:void 0};if(c.api)fetch(c.api+"/cart")', []),
+        ('const c={};fetch(c.api+"/cart")', []),
         ('const n=void 0;if(n)fetch(n+"/cart")', []),
         ('const n=a?"/api":void 0;fetch(n+"/cart")', []),
         ('var n;fetch(n+"/cart")', []),

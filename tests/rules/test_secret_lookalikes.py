@@ -91,8 +91,10 @@ def test_a_file_can_be_left_out(project):
     assert found(project, {"a.log": TOKEN}, EXTENDS + '[rules.secrets]\nextend-files = ["!*.log"]') == []
 
 
-def test_a_large_file_refuses_no_build(project, monkeypatch):
+@pytest.mark.parametrize("at", [0, 4 * limits.MIB - 20, 5 * limits.MIB], ids=["first", "between two blocks", "last"])
+def test_a_file_that_is_too_large_to_read_whole_is_searched(project, monkeypatch, at):
     monkeypatch.setattr(limits, "TEXT_BYTES", 5 * limits.MIB)
-    report = project.check({"film.ts": BINARY * 3000, "table.csv": "1,2\n" * 1_500_000})
-    assert report.ok
-    assert [(each.rule, each.path) for each in report.unchecked] == [("secrets", "table.csv")]
+    rows = "1,2\n" * 1_500_000
+    report = project.check({"film.ts": BINARY * 3000, "table.csv": f"{rows[:at]}{TOKEN},{rows[at:]}"})
+    assert [(each.rule, each.path) for each in report.findings] == [("secrets", "table.csv")]
+    assert not report.unchecked

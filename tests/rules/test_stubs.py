@@ -28,6 +28,10 @@ def check(project, code, options=""):
         "if(!window.fetch){p()}window.fetch=f",
         "if(!window.fetch)p();else window.fetch=f",
         "window.fetch||(window.fetch=p),window.fetch=f",
+        "const w = window\nw.fetch = f",
+        "var a=1,$w=globalThis;Object.defineProperty($w,'fetch',{value:f})",
+        "(function(d, w){w.fetch=f})(document, window)",
+        "!function(w){w['fetch']=f}(self)",
     ],
 )
 def test_a_stub_is_found(project, code):
@@ -43,6 +47,12 @@ def test_a_stub_is_found(project, code):
         'log("window.fetch=f")',
         "function Store(){var self=this;self.fetch=f}",
         "Object.assign(window,{a:{fetch:f}})",
+        "const w=window.api;w.fetch=f",
+        "const w=window;function g(w){w.fetch=f}a.w.fetch=f",
+        "let w=window;w=api;w.fetch=f",
+        "(function(a,w){a.fetch=f})(api,window)",
+        "const w=window;w.fetch||(w.fetch=p)",
+        "(function(w){if(w.fetch)return;w.fetch=p})(window)",
         "if(!window.fetch)window.fetch=p",
         "if (!('fetch' in window)) { load(); window.fetch = p }",
         "if (typeof window.fetch !== 'function') window.fetch = p",

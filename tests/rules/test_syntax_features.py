@@ -26,6 +26,7 @@ SAMPLES = {
         [
             *("var{a}=b", "const[a]=b", "var c=1,{a}=b", "[a,b]=c", "({a}=b)", "if(a)[b]=c", "for(var{a}of b);"),
             *("function f({a}){}", "function f(a,[b])\n{}", "({a})=>a", "a={b([c]){}}", "try{}catch({a}){}"),
+            *("if(a){b()}[c,d]=e", "a={b([c])\n{}}"),
         ],
         [
             *("a.var[0]", "a[0]=b", "f(a)[0]=b", "a={}==b", "f({a:1})\n{}", "if([a]){}", "function f(a={}){}"),
@@ -33,7 +34,7 @@ SAMPLES = {
         ],
     ),
     "default parameter": (
-        ["function f(a,b=1){}", "(a=1)=>a", "a={b(c=1){}}", "function*f({a}={}){}"],
+        ["function f(a,b=1){}", "(a=1)=>a", "a={b(c=1){}}", "a={b(c=1)\n{}}", "function*f({a}={}){}"],
         ["a.function(b=1)", "function f(a){b=1}", "while(a=b){}", "for(a=0;;){}", "f(a=1)\n{}", "function f({a=1}){}"],
     ),
     "for...of": (["for(var a of b);", "for(a of b);"], ["for(var of in b);", "for(var of=0;;);"]),

@@ -1,5 +1,6 @@
 """The strings that an expression in a script can be, where each constant stands for its value."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 from urllib.parse import urljoin
@@ -22,6 +23,7 @@ from artifactcheck.languages.js.module_syntax import first_module_syntax
 from artifactcheck.languages.js.scopes import VARIABLES, Binding, Scopes
 from artifactcheck.languages.js.script import Script
 from artifactcheck.languages.js.syntax_tree import parse_expression
+from artifactcheck.languages.js.values import Values
 from artifactcheck.languages.jsontext import UNKNOWN
 from artifactcheck.languages.search import Search
 from artifactcheck.languages.urls import address_of
@@ -33,6 +35,10 @@ _LONGEST_SLICE = 4000
 _BLOCK, _BLOCKS_BEFORE = 16_384, 4
 _VALUE_END = lazy_regex(rb"[,;:)}\]]|\Z")
 _NAME = lazy_regex(rb"([A-Za-z_$][\w$]*+)(?:\.href|\.toString\(\))?\s*+")
+_PROPERTY = lazy_regex(rb"([A-Za-z_$][\w$]*+)\.(?!VITE_|REACT_APP_)([\w$]++)")  # config.api
+# After an object's name, a read that cannot change the object: .api, but not .api = a or .load()
+_READS_PROPERTY = lazy_regex(rb"\??\.[\w$]++(?!\s*+(?:[-+|&?]{0,2}=(?!=)|\())")
+_FROZEN = lazy_regex(rb"Object\.freeze\(\s*+")
 _WORDS = {b"void 0": UNDEFINED, b"undefined": UNDEFINED, b"!0": True, b"!1": False, b"{}": dict[str, object]()}
 _WORTH_PARSING = lazy_regex(rb"""["'`]|\?(?!\.)|\Anew\s+(?:URL|Request)|\.(?:VITE|REACT_APP)_""")
 _PATH = lazy_regex(rb"""["'`}]/""")  # n+"/cart"
@@ -41,7 +47,8 @@ _BUILD_VARIABLE = ("VITE_", "REACT_APP_")
 _URL_DECLARATORS = Search(
     r"""(?:\b(?:const|let|var)\s|[,;{}])\s*[\w$]+\s*=\s*(?:void 0|undefined|\[\s*["'`]|["'`][\w./-]+\.\w+["'`?]"""
     r"""|(?:new URL\(|[\w$"']+\.concat\([\w$]*,?)?[^,;(]*["'`}](?:https?:|wss?:|\.{0,2}/\w)"""
-    r"""|(?:\(?\{[^{}]*\}\)?|[\w$]+)\.(?:VITE|REACT_APP)_)"""
+    r"""|(?:\(?\{[^{}]*\}\)?|[\w$]+)\.(?:VITE|REACT_APP)_"""
+    r"""|(?:Object\.freeze\()?\{(?:[^{};]|\{[^{}]*\})*?:\s*["'`](?:https?|wss?):)"""  # {a: 1, api: "https:
 )
 _DECLARED_NAME = lazy_regex(rb"(?:\w+\s|.)\s*+([\w$]+)")
 _TESTS_AFTER = lazy_regex(rb"\s*+(?:\?|&&|\|\||[=!]=)")
@@ -58,7 +65,7 @@ class Constants(Evaluator):
         self._script, self._text, self._brackets = script, script.text, brackets
         self.scopes = Scopes(script, brackets)
         self._bytes_left = 10 * _LONGEST_SLICE + 2 * len(script.text)
-        self._known: dict[Binding, object] = {}
+        self._known: dict[tuple[Binding, str], object] = {}
         self._looks_up_all = False  # true in a constant's value, and where a name is joined to a path
         self._url_declarators = cache(self._read_url_declarators)
         self._is_module = cache(lambda: first_module_syntax(script) is not None)
@@ -89,6 +96,8 @@ class Constants(Evaluator):
             self._looks_up_all = _PATH.search(code) is not None
         if name := _NAME.fullmatch(code):
             return self._constant(name[1], start)
+        if member := _PROPERTY.fullmatch(code):
+            return self._constant(member[1], start, member[2].decode())
         try:
             return self.value(parse_expression(code, start)) if _WORTH_PARSING.search(code) else UNKNOWN
         except LimitError:
@@ -133,45 +142,67 @@ class Constants(Evaluator):
         equals = end_of(SPACE, self._text, start + len(name))
         return end_of(SPACE, self._text, equals + 1) if self._text.startswith(b"=", equals) else None
 
-    def _constant(self, name: bytes, use: int) -> object:
-        """Return the value of a name, or UNKNOWN if it is no constant."""
+    def _constant(self, name: bytes, use: int, key: str = "") -> object:
+        """Return the value of a name, or of its property `key`. UNKNOWN if that is no constant."""
         if not self._looks_up_all and not self._may_be_url(name, use):
             return UNKNOWN
         binding = self.scopes.binding(name, use)
         if binding is None or self._depth > limits.NESTING // 4:
             return UNKNOWN
-        if binding not in self._known:
-            self._known[binding] = UNKNOWN  # a value that refers to itself stays so
+        if (binding, key) not in self._known:
+            self._known[binding, key] = UNKNOWN  # a value that refers to itself stays so
             self._depth, before, self._looks_up_all = self._depth + 1, self._looks_up_all, True
             try:
-                self._known[binding] = self._declared_value(name, binding)
+                self._known[binding, key] = self._declared_value(name, binding, key)
             finally:
                 self._depth, self._looks_up_all = self._depth - 1, before
-        return self._known[binding]
+        return self._known[binding, key]
 
-    def _declared_value(self, name: bytes, binding: Binding) -> object:
+    def _declared_value(self, name: bytes, binding: Binding, key: str) -> object:
         """Return the value that a declaration gives for good. An unset one that the script tests for is UNKNOWN."""
         if binding.keyword not in VARIABLES:
             return UNKNOWN
         start, assignments = self._initializer(name, binding.start), self.scopes.assignments(name, binding)
         if assignments is None or len(assignments) > (start is None):
             return UNKNOWN
+        declarators = (binding.start, *assignments)
         if assignments:  # minifiers move a declaration away from its value: var a; … a = "/api"
             start = self._initializer(name, assignments[0])
-            value = UNKNOWN if start is None else self.at(start)
-        elif start is not None:
+        if key and start is not None:
+            if self._script.code_before(binding.start, 12).endswith(b"export " + binding.keyword):
+                return UNKNOWN  # another module may change it
+            reads = (use for use in self.scopes.uses(name, binding) if use not in declarators)
+            start = self._property_at(start, key, (use + len(name) for use in reads))
+        if start is not None:
             value = self.at(start)
+        elif assignments or key:
+            return UNKNOWN
         else:  # they also drop `= void 0`; but another script may set a global
             is_own = binding.scope != (0, len(self._text)) or self._is_module()
             value = UNDEFINED if is_own and self._ends_at(binding.start + len(name)) else UNKNOWN
         if isinstance(value, Text) and len(value) > _LONGEST_SLICE:  # each use would go through all of it
             return Text.of(value[:_LONGEST_SLICE] + COMPUTED, *value.literals)
+        written = b"%s.%s" % (name, key.encode()) if key else name
         uses = self.scopes.uses(name, binding) if value is UNDEFINED else ()
-        return UNKNOWN if any(self._is_tested(use, use + len(name)) for use in uses) else value
+        return UNKNOWN if any(self._is_tested(use, written) for use in uses) else value
 
-    def _is_tested(self, start: int, end: int) -> bool:
-        """True if the name in this span is an operand of a test."""
-        return bool(_TESTS_AFTER.match(self._text, end) or _TESTS_BEFORE.search(self._script.code_before(start, 12)))
+    def _property_at(self, start: int, key: str, after_uses: Iterable[int]) -> int | None:
+        """Return the offset of a key's value in the object literal at `start`, if no use can change that object."""
+        opener = end_of(_FROZEN, self._text, start)
+        if not self._text.startswith(b"{", opener):
+            return None
+        closer = self._brackets.closer(opener)
+        if closer - opener > _LONGEST_SLICE or b"..." in self._text[opener:closer] or not self._ends_at(closer + 1):
+            return None
+        span = Values(self._script, self._brackets).members(opener).get(key)
+        return span[0] if span and all(_READS_PROPERTY.match(self._text, end) for end in after_uses) else None
+
+    def _is_tested(self, start: int, written: bytes) -> bool:
+        """True if this name or property stands at `start`, as an operand of a test."""
+        if not self._text.startswith(written, start):
+            return False
+        before = self._script.code_before(start, 12)
+        return bool(_TESTS_AFTER.match(self._text, start + len(written)) or _TESTS_BEFORE.search(before))
 
     def _evaluate(self, node: Any) -> object:
         """Return a node's value on a deployed site, where a test such as `location.hostname === "localhost"` fails."""
@@ -197,7 +228,11 @@ class Constants(Evaluator):
                 [each if isinstance(each, str) else UNKNOWN for each in alternatives(self.value(node.object))]
             )
         is_fixed = node.object.type == "ObjectExpression" or key.startswith(_BUILD_VARIABLE)
-        return super()._member(node) if is_fixed else UNKNOWN
+        if is_fixed:
+            return super()._member(node)
+        if key and node.object.type == "Identifier":
+            return self._constant(self._text[slice(*node.object.span)], node.span[0], key)
+        return UNKNOWN
 
     def _call(self, node: Any) -> object:
         """Return the result of a call. A `URL` or a `Request` is its address."""

@@ -1,4 +1,4 @@
-"""Whether a script certainly stops before its end. Only one whose last bytes look unfinished is scanned."""
+"""Whether a script certainly stops before its end. Only one that looks unfinished is scanned."""
 
 import re
 
@@ -30,14 +30,17 @@ def ends_with_exports(text: bytes) -> bool:
 
 
 def _looks_whole(text: bytes) -> bool:
-    """True if the last bytes are those of a finished script."""
+    """True if the script ends as a finished one does."""
     tail = text[-_TAIL:]
     line_start = text.rfind(b"\n", 0, len(text) - len(tail) + len(tail.rstrip())) + 1
     if text.startswith(_MAP_COMMENTS, line_start) or any(comment in tail for comment in _MAP_COMMENTS):
         return True
     if len(text) - line_start < _TAIL and text.startswith((b" ", b"\t"), line_start):
         return False  # an indented line of code that is not minified
-    return bool(_BUNDLE_END.search(tail) or _LINE_END.search(tail)) or ends_with_exports(text)
+    if ends_with_exports(text):
+        return True
+    # An inner function may end so too, and a cut there leaves braces open.
+    return bool(_BUNDLE_END.search(tail) or _LINE_END.search(tail)) and text.count(b"{") <= text.count(b"}")
 
 
 def unfinished(script: Script) -> str | None:

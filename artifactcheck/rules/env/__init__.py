@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from artifactcheck.files.wildcards import Wildcards
 from artifactcheck.languages.document import Document
 from artifactcheck.languages.search import Searches
-from artifactcheck.model import limits
+from artifactcheck.model import limits as limits
 from artifactcheck.model.links import Span
 from artifactcheck.model.wording import counted
 from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Problem, Rule, Summary, Unchecked, each_unchecked
@@ -127,11 +127,11 @@ class Env(Rule[None]):
         return self._searches.patterns
 
     def scan(self, document: Document, build: Build) -> Diagnostics:
-        if not self._by_value:
-            return
-        if document.size > limits.TEXT_BYTES:
-            yield Unchecked("file", f"of more than {limits.TEXT_BYTES // limits.MIB} MiB")
-            return
+        for piece in document.pieces() if self._by_value else ():
+            yield from (each if piece is document else each._replace(span=None) for each in self._values_in(piece))
+
+    def _values_in(self, document: Document) -> Iterator[Problem]:
+        """Yield a problem at the first place of each variable's value."""
         hits = list(self._searches.spans(document.text))
         if not hits:
             return

@@ -27,9 +27,9 @@ class Integrity(Rule[FileFacts | None]):
     - **Fonts, images and wasm** are not empty. Neither they nor scripts, styles and JSON are an HTML error page or a
       storage service's XML error. No image was copied as text, and no wasm is cut short.
     - **No text or wasm** has the zero bytes that an interrupted write leaves.
-    - **Scripts** are not cut short: none ends inside a bracket, a string, a comment or a statement. A cut
-      that leaves the usual end of a bundle, such as `})();`, is not seen. None is uncompiled TypeScript, as a file
-      or as a `data:` URL, and no `.jsx`, `.tsx`, `.vue` or `.svelte` file is loaded as one.
+    - **Scripts** are not cut short: none ends inside a bracket, a string, a comment or a statement. None is
+      uncompiled TypeScript, as a file or as a `data:` URL, and no `.jsx`, `.tsx`, `.vue` or `.svelte` file is loaded
+      as one.
     - **Pages** do not end inside a tag or a script, and the entry page is not empty.
       They run no `import`, `export` or `import.meta` as a classic script, nor a top-level `await` in one of up to
       20 kB (after an async function, only one outside all brackets is seen). A

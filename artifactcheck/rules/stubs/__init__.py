@@ -26,9 +26,10 @@ class Stubs(Rule[None]):
     """No script replaces a global, such as `fetch`.
 
     It finds a write to `window`, `self` or `globalThis` by dot, bracket, `Object.defineProperty` or `Object.assign`,
-    and a page's bare `fetch = …`. A polyfill that assigns only when the global is missing is no stub. Healthy libraries
-    wrap `fetch`, so the default `files` is HTML; add `*.js` if your bundler moves inline scripts into the bundle, as
-    Vite does with modules.
+    and a page's bare `fetch = …`. An alias counts too, as in `const w = window; w.fetch = f`, except in
+    `Object.assign`. A polyfill that assigns only when the global is missing is no stub. Healthy libraries wrap `fetch`,
+    so the default `files` is HTML; add `*.js` if your bundler moves inline scripts into the bundle, as Vite does with
+    modules.
 
     Subject: the global and the file, as in `fetch in index.html`.
 

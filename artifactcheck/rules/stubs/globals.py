@@ -8,15 +8,18 @@ from artifactcheck.languages.js.values import Values
 from artifactcheck.languages.search import Search, literal
 from artifactcheck.model.links import Span
 from artifactcheck.model.regexes import lazy_regex
-from artifactcheck.rules.stubs.polyfills import OWNERS, Guards
+from artifactcheck.rules.stubs.aliases import OWNERS, Aliases
+from artifactcheck.rules.stubs.polyfills import Guards
 
 _OWNER = f"(?:{'|'.join(OWNERS)})"
+_ANY_OWNER = r"[\w$]+"
+_OWNER_IN_WRITE = lazy_regex(rb"(?:(?:Object|Reflect)[\s.\w]++\(\s*+)?([\w$]++)")  # w.fetch, Reflect.set(w,
 _QUOTE = "[\"'`]"
 _GAP = r"(?:\s|/\*[^*]*\*/)*"  # white space and comments
 _LEVELS = 6  # how far out a guard is looked for
 _ALIASED_SELF = Search(r"\b(?:var|let|const)\s+self\s*=\s*this\b")  # var self = this
 # a. before `self`, but not window.
-_MEMBER_OF_OTHER = lazy_regex(rb"(?:\$|(?<!\bwindow)(?<!\bglobalThis)(?<!\bself)\.)\Z")
+_MEMBER_OF_OTHER = lazy_regex(rb"(?<!\bwindow)(?<!\bglobalThis)(?<!\bself)\.\Z")
 
 
 class Replacements:
@@ -24,10 +27,10 @@ class Replacements:
 
     def __init__(self, name: str) -> None:
         self._name, word = name, literal(name)
-        member = rf"{_OWNER}{_GAP}(?:\.{_GAP}{word}|\[\s*{_QUOTE}{word}{_QUOTE}\s*\])"
-        assigns = rf"\b{member}{_GAP}(?:&&)?=[^=]"  # window.fetch =, self["fetch"] &&=
+        member = rf"{_ANY_OWNER}{_GAP}(?:\.{_GAP}{word}|\[\s*{_QUOTE}{word}{_QUOTE}\s*\])"
+        assigns = rf"{member}{_GAP}(?:&&)?=[^=]"  # window.fetch =, self["fetch"] &&=
         definer = r"\b(?:Object\s*\.\s*defineProperty|Reflect\s*\.\s*(?:defineProperty|set))"
-        defines = rf"{definer}\s*\(\s*{_OWNER}\s*,\s*{_QUOTE}{word}{_QUOTE}."  # Reflect.set(window, "fetch",
+        defines = rf"{definer}\s*\(\s*{_ANY_OWNER}\s*,\s*{_QUOTE}{word}{_QUOTE}."  # Reflect.set(window, "fetch",
         merges = rf"\bObject\s*\.\s*(?:assign|defineProperties)\s*\(\s*{_OWNER}\s*,\s*\{{"  # Object.assign(self, {
         self.writes = Search(f"{assigns}|{defines}|{merges}")
         self._bare_writes = Search(rf"(?:^|[;}}\n])\s*{word}\s*=[^=>]")  # ;fetch =
@@ -35,13 +38,15 @@ class Replacements:
 
     def find(self, part: Part) -> Iterator[Span]:
         """Yield the span of each write that also happens when the global is there."""
-        text, script = part.text, part.script
-        spans = [span for span in self.writes.spans(text) if script.region_at(span[0]).kind == "code"]
+        text, script, aliases = part.text, part.script, Aliases(part)
+        owners = {span: _owner_in(text, span) for span in self.writes.spans(text)}
+        spans = [span for span, owner in owners.items() if aliases.is_window(*owner)]
+        names = {*OWNERS, *(text[slice(*owners[span])].decode() for span in spans)}
         if part.start:  # in a bundle, a bare name is mostly a module's own
             spans += self._bare(part)
         if not spans:
             return
-        pairs, guards = part.brackets, Guards(part, self._name)
+        pairs, guards = part.brackets, Guards(part, self._name, names)
         own_selves = {pairs.enclosing(start) for start, _ in _ALIASED_SELF.spans(text)}
         for start, end in spans:
             blocks = list(_blocks_around(pairs, start))
@@ -67,6 +72,13 @@ class Replacements:
                 continue
             if part.brackets.enclosing(start) == TOP:
                 yield start, end
+
+
+def _owner_in(text: bytes, write: Span) -> Span:
+    """Return the span of the object that a write changes."""
+    found = _OWNER_IN_WRITE.match(text, *write)
+    assert found
+    return found.span(1)
 
 
 def _blocks_around(brackets: Brackets, position: int) -> Iterator[int]:

@@ -1,6 +1,7 @@
 """Tells a polyfill from a stub, by evaluating the tests round a write as a browser that has the global would."""
 
-from functools import cached_property
+from collections.abc import Collection
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from artifactcheck.languages.document import Part
@@ -11,8 +12,6 @@ from artifactcheck.languages.jsontext import UNKNOWN
 from artifactcheck.languages.search import Search, literal
 from artifactcheck.model.errors import LimitError
 from artifactcheck.model.regexes import end_of, lazy_regex
-
-OWNERS = ("window", "self", "globalThis")
 
 _REACH = 200
 _WRITE = "$write"  # stands for the write, at the end of the expression that leads up to it
@@ -25,8 +24,9 @@ _RETURN = lazy_regex(rb"\{?\s*+return\b")
 class _WithGlobal(Evaluator):
     """Evaluates code where the global is there."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, owners: Collection[str]) -> None:
         super().__init__()
+        self._owners = owners
         self.the_global: dict[str, object] = {}
         self._window = {name: self.the_global}
         self.names_read: set[str] = set()
@@ -46,7 +46,7 @@ class _WithGlobal(Evaluator):
     def _variable(self, node: Any) -> object:
         """Return the window or the global."""
         self.names_read.add(node.name)
-        return self._window if node.name in OWNERS else self._window.get(node.name, UNKNOWN)
+        return self._window if node.name in self._owners else self._window.get(node.name, UNKNOWN)
 
     def _member(self, node: Any) -> object:
         """Return the global, as a property of the window."""
@@ -69,7 +69,9 @@ class _Ifs(NamedTuple):
 class Guards:
     """Answers for the writes to one global in one script."""
 
-    def __init__(self, part: Part, name: str) -> None:
+    def __init__(self, part: Part, name: str, owners: Collection[str]) -> None:
+        """`owners` are the names under which the script knows the global object."""
+        self._evaluator = partial(_WithGlobal, name, owners)
         self._text, self._script, self._brackets, self._name = part.text, part.script, part.brackets, name
 
     def keeps_global(self, start: int) -> bool:
@@ -77,7 +79,7 @@ class Guards:
         code = self._text[
             start : min(start + _REACH, self._brackets.expression_end(start, at_line_end=True, reach=_REACH))
         ]
-        evaluator = _WithGlobal(self._name)
+        evaluator = self._evaluator()
         first_choice = _FALLBACK.split(code, maxsplit=1)[0]  # the fallback may be too long to parse
         return any(self._value(evaluator, first_choice + end) is evaluator.the_global for end in (b"", b":0"))
 
@@ -95,7 +97,7 @@ class Guards:
         starts = [first + found.end() for found in _EXPRESSION_STARTS.finditer(self._text[first:position])]
         for start in [start for start in starts if self._brackets.enclosing(start) == level][:-4:-1]:
             for ending in (_WRITE, f"{_WRITE}:0"):
-                evaluator = _WithGlobal(self._name)
+                evaluator = self._evaluator()
                 self._value(evaluator, self._text[start:position] + ending.encode())
                 if evaluator.names_read:
                     return _WRITE not in evaluator.names_read
@@ -110,7 +112,7 @@ class Guards:
                 continue
             paren = text.index(b"(", start)
             closer = self._brackets.closer(paren)
-            truth = truth_of(self._value(_WithGlobal(self._name), text[paren + 1 : min(closer, paren + _REACH)]))
+            truth = truth_of(self._value(self._evaluator(), text[paren + 1 : min(closer, paren + _REACH)]))
             body = end_of(SPACE, text, closer + 1)
             if truth is False:
                 skipped.add(body)

@@ -17,7 +17,8 @@ _STATEMENT = lazy_regex(KEYWORD_START + rb"(?:if|for|for\s+await|while|switch|wi
 _LOOP = lazy_regex(KEYWORD_START + rb"for(?:\s+await)?\s*\(\s*(?:var|let|const)?\Z")
 _FUNCTION = lazy_regex(KEYWORD_START + rb"(?:function(?:[\s*]++%s?)?|catch)\Z" % NAME)
 _KEYWORD = lazy_regex(KEYWORD_START + rb"(?:var|let|const|return|else|do)\Z")
-_VALUE_END = lazy_regex(rb"""[\w$\x80-\xff)\]}"`.]\Z""")  # then `[` opens an index
+_VALUE_END = lazy_regex(rb"""[\w$\x80-\xff)\]"`.]\Z""")  # then `[` opens an index
+_BEFORE_OBJECT = lazy_regex(rb"(?:[=(,:?\[]|\breturn|\bdefault)\Z")
 _REACH = 100
 
 
@@ -84,7 +85,8 @@ class _Reader:
         if body["arrow"] or outer in self._class_bodies or _FUNCTION.search(before):
             return True
         # An object's method, unless it is a call with a block on the next line.
-        return b"\n" not in body["space"] and not _STATEMENT.search(before)
+        may_be_method = b"\n" not in body["space"] or _BEFORE_OBJECT.search(self._before(max(0, outer)))
+        return bool(may_be_method) and not _STATEMENT.search(before)
 
     def _is_assigned(self, closed: _Bracket, end: int, outer: int) -> bool:
         """True if the brackets are a pattern that gets a value, as in `[a]=b` and `for({a} of b)`."""

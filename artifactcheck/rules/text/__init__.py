@@ -114,7 +114,7 @@ class Text(MarkerRule[set[int]]):
         return Patterns([pattern for pattern in self.files if pattern != TEXT_FILES])
 
     def _reads(self, document: Document) -> bool | None:
-        """True if the file is to be searched. None if only `@text` selects it, and it is too large."""
+        """True if the file is to be searched. None if only `@text` selects it, and it cannot be unpacked."""
         if TEXT_FILES not in self.files or self._selection_by_name.match(document.path):
             return True
         try:
@@ -163,9 +163,13 @@ class Text(MarkerRule[set[int]]):
     def scan(self, document: Document, build: Build) -> Diagnostics:
         is_read = self._reads(document)
         if is_read is None:
-            yield Unchecked("text file", "past the size limit")
+            yield Unchecked("compressed text file", "that cannot be unpacked")
         if not is_read:
             return
+        for piece in document.pieces():
+            yield from (each if piece is document else each._replace(span=None) for each in self._forbidden_in(piece))
+
+    def _forbidden_in(self, document: Document) -> Iterator[Problem]:
         reader_of = cache(lambda holder: SecretReader(holder.text))
         for hit in self.hits(self._forbidden, document):
             if self._unless.occur_in(hit.text):
@@ -189,7 +193,7 @@ class Text(MarkerRule[set[int]]):
         """Return the number of each required entry that the file holds."""
         if not self.require or not self._reads(document):
             return set()
-        return {hit.entry for hit in self.hits(self._required, document)}
+        return {hit.entry for piece in document.pieces() for hit in self.hits(self._required, piece)}
 
     def conclude(self, facts: Mapping[str, set[int]], build: Build) -> Conclusions:
         found = {number for each in facts.values() for number in each}
