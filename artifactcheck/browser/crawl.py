@@ -13,7 +13,7 @@ from artifactcheck.browser.lazy import scripts_among, unrun_chunks
 from artifactcheck.browser.plan import Plan
 from artifactcheck.browser.visitor import PageAddress, Visitor
 from artifactcheck.model.observations import Crawl, LazyChunks, PageSettings, Visit
-from artifactcheck.model.wording import counted
+from artifactcheck.model.wording import VerboseNote, counted
 from artifactcheck.site import Site
 
 _AHEAD = 8  # pages that are chosen before the first one's links are known; the same on every machine
@@ -113,7 +113,8 @@ class _Crawler:
         if missing := self._frontier.missing:
             yield f"the crawl left {counted(len(missing), 'URL')} with no page in the build: {_some(missing)}"
         if alike:
-            yield f"the crawl left {counted(len(alike), 'URL')} like {MOST_ALIKE} that it opened: {_some(alike)}"
+            left = counted(len(alike), "URL")
+            yield VerboseNote(f"the crawl left {left} like {MOST_ALIKE} that it opened: {_some(alike)}")
         if others:
             limit = f"browser.max-pages ({self._plan.settings.max_pages})"
             yield f"the crawl stopped at {limit}, and left {counted(len(others), 'URL')}: {_some(others)}"

@@ -111,13 +111,13 @@ async def _launch(playwright: Playwright, proxy: Server, socket_proxy: Server) -
 
     try:
         if sys.platform == "linux" and os.geteuid() == 0:
-            return await start("which it cannot use as root")
+            return await start("which it cannot use as root; run the check as another user")
         try:
             return await start("")
         except PlaywrightTimeout:
             raise
         except Error:
-            return await start("with which it does not start here; on Linux it needs user namespaces")
+            return await start("with which it does not start here; on Linux, allow user namespaces")
     except Error as error:
         printed = [line.partition("[err] ")[2] for line in error.message.splitlines() if "[err] " in line]
         causes = list(dict.fromkeys(printed))[-3:] or error.message.splitlines()[:1]

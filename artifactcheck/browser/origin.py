@@ -3,9 +3,9 @@
 import re
 from http import HTTPStatus
 from typing import Any
-from urllib.parse import quote, urljoin
+from urllib.parse import quote
 
-from artifactcheck.languages.urls import address_of
+from artifactcheck.languages.urls import absolute, address_of
 from artifactcheck.model.links import Destination
 from artifactcheck.model.observations import Outcome, Place
 from artifactcheck.model.regexes import lazy_regex
@@ -56,7 +56,7 @@ def response_for(site: Site, url: str, destination: Destination, method: str = "
     if not is_read and outcome_of(response) != "blocked":
         return Response(HTTPStatus.BAD_GATEWAY, {})
     if location := response.headers.get("location"):
-        location = quote(urljoin(ORIGIN, location), safe="%/:?#&=@+,;", errors="surrogateescape")
+        location = quote(absolute(ORIGIN, location), safe="%/:?#&=@+,;", errors="surrogateescape")
         return response._replace(headers={"location": location})
     # Chromium reads 'self' and the resource policy against the address that really sent the file: the loopback one.
     headers = {

@@ -11,12 +11,13 @@ from artifactcheck.files.archives import unpacked_archives
 from artifactcheck.files.build_files import BuildFiles
 from artifactcheck.findings.locating import RunContext
 from artifactcheck.findings.merging import drop_repeats
-from artifactcheck.findings.notes import notes_on, verbose_notes
+from artifactcheck.findings.notes import notes_on
 from artifactcheck.findings.outcomes import Outcome, judged
 from artifactcheck.model import Progress
 from artifactcheck.model.errors import ArtifactCheckError, suggest
 from artifactcheck.model.observations import Visit
 from artifactcheck.model.report import Finding, Page, Report, Status
+from artifactcheck.model.wording import VerboseNote
 from artifactcheck.policy.options import Options
 from artifactcheck.policy.tables import Policy
 from artifactcheck.project.builds import attach_outside_maps, list_build, served_build
@@ -80,6 +81,7 @@ def _report(context: RunContext, policy: Policy, options: Options) -> Report:
 
     results, findings, waived = judged(outcomes, gaps, policy, options)
     reasons = tuple(_reasons_for_partial(rules, policy, options))
+    notes = (*notes_on(outcomes, site, policy, options), *browser_notes)
     report = Report(
         dist=files.root.as_posix(),
         policy=policy.name,
@@ -91,8 +93,8 @@ def _report(context: RunContext, policy: Policy, options: Options) -> Report:
         partial_reasons=reasons,
         browser=options.browser,
         pages=tuple(_page(visit, findings, context.redactor.cleaned) for visit in visits),
-        notes=(*notes_on(outcomes, site, policy, options), *browser_notes),
-        verbose_notes=tuple(verbose_notes(outcomes, site, policy, options)),
+        notes=notes,
+        verbose_notes=tuple(note for note in notes if isinstance(note, VerboseNote)),
         rules=tuple(results),
         findings=_on_disk(with_real_sources(findings, files.root), files),
         waived=tuple(waived),

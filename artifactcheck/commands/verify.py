@@ -190,7 +190,8 @@ def _conclusion(result: Verification) -> str:
     compared = counted(result.files, "file")
     if result.sources:
         compared += f", {counted(result.sources, 'source')}"
-    return f"{result.build} is the build that passed {result.passed} ({compared})"
+    verb = "serves" if "://" in result.build else "is"  # a site may hold further files
+    return f"{result.build} {verb} the build that passed {result.passed} ({compared})"
 
 
 def as_text(result: Verification) -> str:

@@ -75,7 +75,7 @@ def served_digests(live: Live, files: Digests, progress: Progress | None) -> Ser
         answers += client.each(ask, others)
     finally:
         client.close()
-    sent, notes = {}, ["a site cannot be listed, so a file that was added to it is not seen"]
+    sent, notes = {}, []
     for (path, digest), (arrival, served) in zip(entry + others, answers, strict=True):
         is_error_page = arrival.response.status == HTTPStatus.NOT_FOUND and served == digest and "404" in path
         if is_error_page or not refusal_of(arrival):

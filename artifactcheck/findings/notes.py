@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 
 from artifactcheck.findings.outcomes import Outcome
-from artifactcheck.model.wording import counted
+from artifactcheck.model.wording import VerboseNote, counted
 from artifactcheck.policy.options import Options
 from artifactcheck.policy.tables import Policy
 from artifactcheck.project.builds import ignored_note
@@ -18,29 +18,18 @@ _SOON = timedelta(weeks=2)
 
 def notes_on(outcomes: Mapping[str, Outcome], site: BuildSite, policy: Policy, options: Options) -> Iterator[str]:
     yield from _policy_notes(policy, outcomes, date.today())
-    yield from freshness_notes(site.files, policy, options.allow_stale)
+    for note in freshness_notes(site.files, policy, options.allow_stale):
+        yield note if policy.sources else VerboseNote(note)
     yield from _build_notes(site)
     if options.control is None and (waiting := [each for each in outcomes if policy.rules[each].control]):
         yield f"{', '.join(waiting)}: not tried on a control build; pass --control DIR"
     yield from _unchecked_notes(outcomes)
 
 
-def verbose_notes(outcomes: Mapping[str, Outcome], site: BuildSite, policy: Policy, options: Options) -> Iterator[str]:
-    """Yield the notes that call for no action: what the policy does not ask for, and what a rule could not see."""
-    if not policy.sources:
-        yield from freshness_notes(site.files, policy, options.allow_stale)
-    yield from _rules_off_note(policy)
-    yield from _unchecked_notes(outcomes)
-
-
-def _rules_off_note(policy: Policy) -> Iterator[str]:
-    if policy.rules_off:
-        yield f"rules that are off: {', '.join(policy.rules_off)}"
-
-
 def _policy_notes(policy: Policy, outcomes: Mapping[str, Outcome], today: date) -> Iterator[str]:
     yield from policy.notes
-    yield from _rules_off_note(policy)
+    if policy.rules_off:
+        yield VerboseNote(f"rules that are off: {', '.join(policy.rules_off)}")
     for rule_id, outcome in outcomes.items():
         yield from (f"{rule_id}: {note}" for note in dict.fromkeys(outcome.notes))
     for waiver in policy.waivers:
@@ -69,4 +58,4 @@ def _unchecked_notes(outcomes: Mapping[str, Outcome]) -> Iterator[str]:
         for (noun, which), count in Counter((each.noun, each.which) for each in outcome.unchecked).items():
             rules_by_gap.setdefault(f"{counted(count, noun)} {which}", []).append(rule_id)
     for gap, rule_ids in rules_by_gap.items():
-        yield f"{', '.join(rule_ids)}: could not check {gap}"
+        yield VerboseNote(f"{', '.join(rule_ids)}: could not check {gap}")

@@ -6,7 +6,7 @@ from functools import cached_property, wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Protocol, TypeVar, cast
 
-from artifactcheck.files.contents import File
+from artifactcheck.files.contents import File, as_text
 from artifactcheck.languages.css import Sheet
 from artifactcheck.languages.html.page import Page
 from artifactcheck.languages.html.tags import Language
@@ -86,8 +86,11 @@ class Document(File):
         """Yield the document itself, or overlapping pieces of plain text if it is too large to read whole."""
         if self.size <= limits.TEXT_BYTES:
             yield self
-        else:
-            yield from (Document.holding("piece.txt", block) for block in self.overlapping_blocks())
+            return
+        for block in self.overlapping_blocks():
+            piece = Document.holding("piece.txt", block)
+            piece.text = as_text(block)  # a piece of a compressed file cannot be unpacked
+            yield piece
 
     @cached_property
     def _prefiltered(self) -> dict[Member, list[int]]:

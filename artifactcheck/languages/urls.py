@@ -5,7 +5,7 @@ import re
 import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urljoin
 
 from artifactcheck.model.hashes import unhashed
 from artifactcheck.model.regexes import lazy_regex
@@ -97,6 +97,14 @@ def joined(folder: str, url: str) -> str:
     path = unquote(url if url.startswith("/") else folder + url, errors="surrogateescape")
     normal = "/" + posixpath.normpath(path).lstrip("/")
     return normal + "/" if path.endswith(("/", "/.", "/..")) and normal != "/" else normal
+
+
+def absolute(base: str, url: str) -> str:
+    """Resolve `url` against `base`. One with a malformed host, such as `https://[your-domain]/`, stays as it is."""
+    try:
+        return urljoin(base, url)
+    except ValueError:
+        return url
 
 
 def folder_url(path: str) -> str:

@@ -1,7 +1,11 @@
-"""Counts, sizes and clipped text, as messages write them."""
+"""Counts, sizes, clipped text and notes, as messages write them."""
 
 from collections.abc import Sequence
 from itertools import accumulate
+
+
+class VerboseNote(str):
+    """A note that calls for no action, so that the terminal shows it only under `-v`."""
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

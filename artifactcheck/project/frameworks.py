@@ -7,6 +7,7 @@ from pathlib import Path
 from artifactcheck.files.contents import as_text
 from artifactcheck.files.walk import ServedFolder
 from artifactcheck.languages import jsontext
+from artifactcheck.model.wording import VerboseNote
 
 _PAGES = ("index.html", "index.csr.html")  # the second is Angular's, when a server renders the first
 _SPHINX_BUILDERS = {"html", "doctrees", "doctest", "epub", "gettext", "latex", "linkcheck", "man"}
@@ -104,7 +105,7 @@ def is_only_a_step(output: Path) -> bool:
 
 def folder_notes(folder: Path) -> Iterator[str]:
     if served := dict.fromkeys(each.place for each in served_folders(folder)):
-        yield f"only what browsers get was checked, and no server code: it comes from {', '.join(served)}"
+        yield VerboseNote(f"only what browsers get was checked, and no server code: it comes from {', '.join(served)}")
         return
     for client in client_folders(folder):
         yield f"browsers get only {client.as_posix()}: check that folder, since the rest is for the server or the build"

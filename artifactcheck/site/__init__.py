@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
-from urllib.parse import quote, urljoin
+from urllib.parse import quote
 
 from artifactcheck.files.contents import File
+from artifactcheck.languages.urls import absolute
 from artifactcheck.model.links import Destination
 
 MOST_REDIRECTS = 10
@@ -61,7 +62,7 @@ def follow(site: Site, url: str, destination: Destination) -> Arrival:
     while True:
         response = site.get(asked[-1], destination)
         rule, location = rule or response.rule, response.headers.get("location")
-        following = location and urljoin(asked[-1], location).partition("#")[0]
+        following = location and absolute(asked[-1], location).partition("#")[0]
         if not following or following in asked or len(asked) > MOST_REDIRECTS:
             return Arrival(asked[-1], response._replace(rule=rule), len(asked) > 1)
         asked.append(following)

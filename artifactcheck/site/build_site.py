@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from http import HTTPStatus
 from typing import Literal, NamedTuple
-from urllib.parse import parse_qs, quote, urljoin, urlsplit
+from urllib.parse import parse_qs, quote, urlsplit
 
 from artifactcheck.files.build_files import BuildFiles
 from artifactcheck.files.filetypes import HEADERS, REDIRECTS, is_static_file
 from artifactcheck.languages.document import Document
-from artifactcheck.languages.urls import address_of, has_placeholder, joined, without_query
+from artifactcheck.languages.urls import absolute, address_of, has_placeholder, joined, without_query
 from artifactcheck.model.hashes import is_hashed
 from artifactcheck.model.links import PAGES, Destination
 from artifactcheck.model.regexes import lazy_regex
@@ -238,7 +238,7 @@ class BuildSite:
         if not written or _SCHEME.match(written):
             return Target("no-file")
         if has_placeholder(folder) or address_of(folder):  # from a `<base>`
-            whole = folder.rstrip("/") + "/" + url if has_placeholder(folder) else urljoin(folder, url)
+            whole = folder.rstrip("/") + "/" + url if has_placeholder(folder) else absolute(folder, url)
             if own := self.own_path(whole):
                 return self._resolve("/", own, may_be_page)
             return self._under_mount([whole], may_be_page) or Target("dynamic")

@@ -6,12 +6,13 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TypeVar
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import urllib3
 from urllib3.exceptions import HTTPError, InvalidHeader, MaxRetryError, SSLError
 
+from artifactcheck.languages.urls import absolute
 from artifactcheck.model import VERSION, Progress
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.site.deployment import Live, origin_of
@@ -46,8 +47,7 @@ class Exchange:
         """Return the headers by name in lower case. Only a redirect has a `location`, which is absolute."""
         headers = {name.lower(): value for name, value in self.response.headers.itermerged()}
         if (location := headers.pop("location", None)) and self.response.status in _REDIRECTS:
-            with suppress(ValueError):
-                headers["location"] = urljoin(self.url, location)
+            headers["location"] = absolute(self.url, location)
         return headers
 
     def blocks(self, decode: bool = True) -> Iterator[bytes]:

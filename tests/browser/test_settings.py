@@ -33,10 +33,11 @@ def test_a_pages_own_signal_replaces_the_tables(project):
 
 
 def test_a_state_is_read_beside_its_policy_and_its_inner_values_are_secret(project):
-    entries = [{"name": "user", "value": '{"token":"inner-value"}'}, {"name": "theme", "value": "dark"}]
+    entries = [{"name": "user", "value": '{"token":"inner-value"}'}, {"name": "theme", "value": "system"}]
+    entries.append({"name": "pin", "value": "482913"})
     text = "\ufeff" + json.dumps({"origins": [{"origin": "http://localhost:5173", "localStorage": entries}]})
     state = settings_of(project, STATE, {"shared/s.json": text}).state
-    assert (list(state.local_storage), set(state.secrets)) == (entries, {entries[0]["value"], "inner-value"})
+    assert (list(state.local_storage), set(state.secrets)) == (entries, {entries[0]["value"], "inner-value", "482913"})
 
 
 def test_the_longest_glob_answers(tmp_path):

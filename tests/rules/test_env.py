@@ -20,7 +20,7 @@ def in_base64(text):
 
 
 def test_only_a_value_that_production_lacks_is_reported(project):
-    staging = "API=https://staging.acme.example\nSITE=https://www.acme.example"
+    staging = "API=https://staging.acme.example\r\nSITE=https://www.acme.example"
     code = 'f("https://www.acme.example");\nf("https://staging.acme.example","https://staging.acme.example")'
     (finding,) = project.rule("env", FILES, dotenvs(staging, "HOME_PAGE=https://www.acme.example", a=code)).findings
     assert (finding.subject, finding.line) == ("API", 2)
@@ -137,3 +137,10 @@ def test_a_long_run_of_one_sign_is_found_and_a_ruled_comment_is_not(project):
     files = {"../.env.staging": f"RULE={'-' * 2000}", "a.js": f'f("{"-" * 2000}")', "b.js": f"/*{'-' * 120}*/"}
     [finding] = project.rule("env", 'forbid-files = [".env.staging"]', files).findings
     assert (finding.path, "".join(finding.excerpt)) == ("a.js", 'f("[redacted]…')
+
+
+def test_a_file_that_is_too_large_to_read_whole_is_searched(project, monkeypatch):
+    monkeypatch.setattr("artifactcheck.model.limits.TEXT_BYTES", 5_000_000)
+    monkeypatch.setenv("DEPLOY_KEY", "heron-41-otter")
+    data = b"\x1f\x8b\x08" + bytes(6_000_000) + b"heron-41-otter"
+    assert subjects(project.rule("env", VARIABLES, {"data.gz": data})) == ["DEPLOY_KEY"]

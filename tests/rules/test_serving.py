@@ -159,3 +159,12 @@ def test_the_browser_gets_the_hosts_answers_and_the_crawl_finds_routes(project):
     report = project.check(APP | {ENTRY: links, "about.html": f"{PAGE}<p>a", "404.html": PAGE}, policy, browser=True)
     assert [(each.rule, each.subject) for each in report.findings] == [("serving", "route /orders/7")]
     assert [page.path for page in report.pages] == ["/", "/about"]
+
+
+@pytest.mark.parametrize("host", [NETLIFY, CLOUDFLARE])
+@pytest.mark.parametrize("target", ["https://[your-domain]/:splat 301", "//[a 301", "/.//[a 301", "//[x] 200"])
+def test_a_target_with_a_malformed_host_is_judged_as_any_other(project, host, target):
+    forced = "!" if host == NETLIFY else ""
+    assert found(project, {"_redirects": f"/assets/* {target}{forced}"}, host) == [
+        ("error", f"/assets/* {target}{forced}")
+    ]

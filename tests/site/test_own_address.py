@@ -94,3 +94,12 @@ def test_init_records_what_the_project_names(project, files, expected):
     assert project.run("init", "dist").returncode == 0
     build = tomllib.loads(Path("artifactcheck.toml").read_text())["build"]
     assert {key: build[key] for key in ("host", "url", "base") if key in build} == expected
+
+
+@pytest.mark.parametrize(
+    ("url", "base", "expected"),
+    [("/repo/a.js", "", [("references", "base /repo/")]), ("/a.js", "", []), ("/repo/a.js", 'base = "/repo/"', [])],
+)
+def test_a_cname_shows_that_an_inferred_base_is_wrong(project, url, base, expected):
+    policy = f'extends = ["recommended"]\n[build]\n{base}'
+    assert found(project, f'<script src="{url}"></script>', {"CNAME": "shop.example"}, policy) == expected

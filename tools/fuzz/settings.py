@@ -1,9 +1,7 @@
-"""Targets for the files that lie beside a build: dotenv files, browserslist's output and receipts."""
+"""The target for the files that a rule names: dotenv files and browserslist's output."""
 
-import json
 from contextlib import suppress
 
-from artifactcheck.commands.verify import VERIFY_VIEWS, verify_build
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.policy.loading import load_policy
 
@@ -24,13 +22,3 @@ def fuzz_settings(data: bytes) -> None:
     with suppress(ArtifactCheckError):
         _check_with(_BROWSERS, data, b"class A { static { a?.b ?? /(?<=c)/v } }")
     _check_with(_DOTENV, data, data)
-
-
-def fuzz_receipt(data: bytes) -> None:
-    """Verify with the input as a receipt, but without `--sources`, which would read any folder that it names."""
-    with folder_with({"receipt.json": data, "dist/a.js": b"a()", "dist/index.html": b"<p>"}) as folder:
-        result = verify_build(folder / "dist", folder / "receipt.json", with_sources=False, policy=None)
-    for view in VERIFY_VIEWS.values():
-        view(result)
-    if result.ok:
-        assert json.loads(data)["predicate"]["verdict"] == "OK"

@@ -4,13 +4,12 @@ import pkgutil
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from importlib import import_module
-from pathlib import Path
 from typing import NamedTuple
 
 import artifactcheck
 from artifactcheck.model.errors import ArtifactCheckError
 
-from . import archives, builds, hosting, installed, scripts, settings, tokens
+from . import archives, builds, hosting, installed, projects, receipts, scripts, settings, tokens
 from .builds import Files, as_input
 
 Seeder = Callable[[Files], Iterable[bytes]]
@@ -80,7 +79,6 @@ _DOTENVS = [
 _BROWSERS = b"ios_saf 15.2-15.3\nop_mini all\nsafari TP # next\nie 11\nkaios 2.5\nchrome 999\n"
 _MAP = b'{"version":3,"sourceRoot":"","sources":["a.js","../node_modules/react/b.js"],"mappings":"AAAA,ECCA,E;ADAA"}'
 _INDEX_MAP = b'{"version":3,"sections":[{"offset":{"line":0,"column":1},"map":%s}]}' % _MAP
-_RECEIPT = Path(__file__).parents[2] / "tests" / "commands" / "receipt_1.json"
 _OF_RULES = ("rules/test_*", "graph/test_[bmw]*", "site/test_*", "policy/test_recommended")
 
 TARGETS = {
@@ -174,7 +172,12 @@ TARGETS = {
         ("site/test_headers", "rules/test_serving"),
         _after_a_path,
     ),
-    "receipt": Target(settings.fuzz_receipt, [_RECEIPT.read_bytes()], ["reports/receipt/reader", "commands/verify"]),
+    "receipt": Target(
+        receipts.fuzz_receipt, receipts.SEEDS, ["reports/receipt/reader", "commands/verify", "rules/upgrade/*"]
+    ),
+    "project": Target(
+        projects.fuzz_project, projects.SEEDS, ["project/[fhs]*", "policy/browser_files", "browser/frontier"]
+    ),
     "installed": Target(installed.fuzz_installed, installed.SEEDS, ["packages/[ins]*", "rules/licenses"]),
     "sourcemap": Target(tokens.fuzz_sourcemap, [_MAP, _INDEX_MAP], ["packages/source*"], _OF_RULES, _each(".map")),
 }

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
-from urllib.parse import urljoin
 
 from artifactcheck.languages.host_lists import shipped_list
 from artifactcheck.languages.js.brackets import Brackets
@@ -26,7 +25,7 @@ from artifactcheck.languages.js.syntax_tree import parse_expression
 from artifactcheck.languages.js.values import Values
 from artifactcheck.languages.jsontext import UNKNOWN
 from artifactcheck.languages.search import Search
-from artifactcheck.languages.urls import address_of
+from artifactcheck.languages.urls import absolute, address_of
 from artifactcheck.model import limits
 from artifactcheck.model.errors import LimitError
 from artifactcheck.model.regexes import end_of, lazy_regex
@@ -262,7 +261,4 @@ def _resolved(url: object, base: object) -> object:
         return Text.of(f"undefined{url}", *url.literals)
     if not (isinstance(url, Text) and isinstance(base, Text) and address_of(base)) or url.startswith(COMPUTED):
         return UNKNOWN
-    try:
-        return Text.of(urljoin(base, url), *base.literals, *url.literals)
-    except ValueError:
-        return UNKNOWN
+    return Text.of(absolute(base, url), *base.literals, *url.literals)

@@ -21,7 +21,7 @@ from artifactcheck.rules._links import broken_link
 from artifactcheck.rules._options import Globs, files_option
 from artifactcheck.rules.references.anchors import Anchors, anchors_of, likely_dead_links, placed
 from artifactcheck.rules.references.exports import missing_exports
-from artifactcheck.rules.references.own_address import foreign_sitemaps, preview_images
+from artifactcheck.rules.references.own_address import base_on_own_domain, foreign_sitemaps, preview_images
 from artifactcheck.rules.references.paths import likely_missing_files
 from artifactcheck.rules.references.requests import judge_requests
 from artifactcheck.site.build_site import BuildSite, Target
@@ -55,10 +55,11 @@ class References(Rule[Anchors]):
     reports is not reported again.
 
     With [`build.url`](host.md#the-sites-address), an absolute URL under it resolves into the build, as does an
-    `og:image`, and a sitemap that lists another origin is an error.
+    `og:image`, and a sitemap that lists another origin is an error. Without it, an inferred base path beside a `CNAME`
+    file is a warning, since GitHub Pages serves such a build at the root.
 
     Subject: the missing file, or the package; for a name, `export of` and the file; `import map`; `sitemap of` and the
-    origin. Each file is a cause of its own, also where several share a subject.
+    origin; `base` and its path. Each file is a cause of its own, also where several share a subject.
 
     ```toml
     [rules.no-dead-links]
@@ -119,6 +120,7 @@ class References(Rule[Anchors]):
                 subject = f"export of {unhashed(imported.path)}"
                 yield Problem(subject, message, _ONE_BUILD, imported.evidence, path, cause=imported.path)
         yield from foreign_sitemaps(build.site)
+        yield from base_on_own_domain(build.site)
         if self.links is None:
             yield from likely_dead_links(facts, build.site)
         loads = sum(len({edge.path for edge in build.graph.edges_from(path)}) for path in referrers)

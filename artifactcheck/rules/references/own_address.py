@@ -1,4 +1,4 @@
-"""What can be checked once the site's own address is known: a page's preview image, and the sitemap's origin."""
+"""What can be checked once the site's own address is known: a preview image, the sitemap's origin, the base."""
 
 from collections.abc import Iterator
 
@@ -43,3 +43,11 @@ def foreign_sitemaps(site: BuildSite) -> Iterator[Problem]:
             message = f"the sitemap lists {counted(len(spans), 'URL')} of {origin}, and the site is {own}"
             advice = "build with the site's address, since search engines ignore other URLs; or correct `build.url`"
             yield Problem(f"sitemap of {origin}", message, advice, spans[0], path)
+
+
+def base_on_own_domain(site: BuildSite) -> Iterator[Problem]:
+    """Yield a warning if the pages expect a base path, though GitHub Pages serves a build with a `CNAME` at `/`."""
+    if "CNAME" in site.files.sizes and site.files.entry and not site.is_declared and site.base != "/":
+        message = f"{site.files.entry} asks for its files under {site.base}, but CNAME has GitHub Pages serve them at /"
+        advice = "build with the base path `/`; if a proxy adds that path, set `build.base`"
+        yield Problem(f"base {site.base}", message, advice, path="CNAME", is_warning=True)

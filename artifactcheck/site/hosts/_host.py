@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from artifactcheck.files.build_files import BuildFiles
 from artifactcheck.files.filetypes import HEADERS, REDIRECTS, type_of
-from artifactcheck.languages.urls import address_of, joined
+from artifactcheck.languages.urls import joined, without_query
 from artifactcheck.model.errors import ArtifactCheckError, LimitError
 from artifactcheck.model.links import Destination
 from artifactcheck.site import Line, Response
@@ -84,7 +84,7 @@ class ForetoldHost(Host):
         raise NotImplementedError
 
     def get(self, url: str, destination: Destination) -> Response:
-        if address_of(url):
+        if not url.startswith("/") or url.startswith("//"):
             return Response(HTTPStatus.MISDIRECTED_REQUEST, {})
         parts = urlsplit(url)
         path = joined("/", parts.path)
@@ -124,7 +124,7 @@ class ForetoldHost(Host):
 
     def rewritten(self, target: str) -> str:
         """Return the path that a rewrite leads to. One outside the base starts at the build's folder."""
-        path = joined("/", urlsplit(target).path)
+        path = joined("/", without_query(target))
         return path if path.startswith(self.base) else self.base + path[1:]
 
     def sent(self, name: str | None, status: int = HTTPStatus.OK) -> Response:
