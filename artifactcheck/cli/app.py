@@ -9,6 +9,7 @@ from artifactcheck.cli import BESIDES_CHECK, check
 from artifactcheck.cli.options import Version
 
 _HELP = ("-h", "--help")
+_SETTINGS = {"help_option_names": list(_HELP)}
 # `check` reports unknown options itself, so that it can still rewrite its output files.
 _LENIENT = {"ignore_unknown_options": True, "allow_extra_args": True}
 
@@ -20,24 +21,24 @@ def _overview(version: Version = False) -> None:
     """
 
 
-def app_with(commands: Iterable[str] = BESIDES_CHECK) -> typer.Typer:
-    """Return the app with `check` and these commands only, so that a run imports none that it does not need."""
-    app = typer.Typer(
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": list(_HELP)},
-    )
-    app.callback()(_overview)
-    app.command(cls=check.CheckCommand, context_settings=_LENIENT)(check.check)
-    for name in commands:
-        app.command()(getattr(import_module(f"{__package__}.commands"), name))
+def _app_with(names: Iterable[str]) -> typer.Typer:
+    """Return an app with these commands only, so that a run imports none that it does not need."""
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    for name in names:
+        if name == "check":
+            app.command(cls=check.CheckCommand, context_settings=_SETTINGS | _LENIENT)(check.check)
+        else:
+            app.command(context_settings=_SETTINGS)(getattr(import_module(f"{__package__}.commands"), name))
     return app
 
 
 def run(arguments: list[str]) -> None:
     """Run the command that the arguments name, or else `check`."""
-    if not arguments or arguments[0] not in (*_HELP, "check", *BESIDES_CHECK):
-        arguments = ["check", *arguments]
-    app = app_with(name for name in BESIDES_CHECK if arguments[0] in (name, *_HELP))
-    app(arguments, prog_name="artifactcheck", windows_expand_args=False)
+    commands, first = ("check", *BESIDES_CHECK), next(iter(arguments), "")
+    if first in _HELP:
+        app, program = _app_with(commands), "artifactcheck"
+        app.callback(context_settings=_SETTINGS)(_overview)
+    else:
+        name, arguments = (first, arguments[1:]) if first in commands else ("check", arguments)
+        app, program = _app_with([name]), f"artifactcheck {name}"
+    app(arguments, prog_name=program, windows_expand_args=False)

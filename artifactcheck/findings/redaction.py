@@ -21,7 +21,9 @@ _LONG_WORD = lazy_regex(r"[A-Za-z0-9]{6,}")
 _DEEPEST_DATA_URL = 3
 # Each known format has one of these. Most runs print none, and so need not load the formats.
 _MAY_HOLD_A_SECRET = lazy_regex(
-    rb"""[\w-]{20} | [\w+/]{32}     # a token, a key in base64
+    rb"""\w{20} | [\w-]{29}         # a token; most hashed file names are shorter
+    | gl[a-z]{2,3}- | \.eyJ         # GitLab's tokens, and those with dots in them
+    | [\w+/]{32}                    # a key in base64
     | [^\s`"]@ | data:              # a URL with a password, or one that encodes a secret
     | (?:PATH|Path|PROD|NODE_ENV) [\\"'\s]* :
     """,

@@ -61,6 +61,7 @@ _LOADS = (
     b'const S=["/a.css",x?"b.js":"".concat(y,"/c")];caches.open(1).then(c=>c.addAll(S));class Worker{}new Worker("a")',
     b'(l=document.createElement("link")).rel="icon",l.href="//a.test/";jsx("img",{src:"a.png",children:["//a.test"]})',
     b'if(typeof fetch>"u"){self.fetch=a}else"fetch"in self||(self.fetch=self.fetch?self.fetch:b)',
+    b'const w=window,c=Object.freeze({d:"https://a.b"});w.fetch=a;(function(v){v.fetch=b})(self);fetch(c.d)',
 )
 _PAGE = b'<meta http-equiv="Content-Security-Policy" content="img-src a"><img src="b.png"><script>f("%A%")</script>'
 _NAMER = b'e=>1===e?"a.js":`${{2:"b"}[e]||e}.`+r.h().slice(0,4)+".js"'
