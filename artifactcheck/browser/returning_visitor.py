@@ -18,7 +18,8 @@ from artifactcheck.site import Response, Site
 
 _RUN_AS: dict[str, Destination] = {"document": "document", "script": "script", "stylesheet": "style"}
 _AWAY = 0.5  # seconds with no tab open, in which a waiting worker takes over
-_TRIES = 3  # on a busy machine an update may be lost, and a browser would look for it again
+# Chromium looks for a new worker a second after a visit. An update that is forced just then is dropped.
+_TRIES = 5
 
 
 class _Server:
@@ -26,8 +27,13 @@ class _Server:
 
     def __init__(self, release: Site) -> None:
         self.release = release
+        self.has_sent_worker = False
+
+    def deploy(self, release: Site) -> None:
+        self.release, self.has_sent_worker = release, False
 
     def get(self, url: str, destination: Destination) -> Response:
+        self.has_sent_worker |= destination == "serviceworker"
         return self.release.get(url, destination)
 
 
@@ -67,14 +73,13 @@ def stale_files(old: Site, new: Site, first: Visit, base: str, plan: Plan) -> tu
         async with visitor.profile(address.settings) as profile:
             await visit(profile)
             await visit(profile)  # only now does the worker see the page's requests, and may cache them
-            server.release = new
+            server.deploy(new)
             updates = _has_new_worker(old, new, first)
             for _ in range(_TRIES):
-                await visit(profile, updates)  # this one may still get the old release
-                stale = await visit(profile)
-                if not stale:
+                stale = await visit(profile, updates)  # this one may still get the old release
+                if not stale or not updates or server.has_sent_worker:
                     break
-            return tuple(sorted(stale))
+            return tuple(sorted(await visit(profile)))
 
     return with_chromium(run)
 

@@ -161,3 +161,10 @@ def test_a_returning_visitor_gets_the_new_release_only_from_a_new_worker(project
     project.build(imported_version("one", 1), folder="old")
     report = project.rule("upgrade", "", imported_version("two", version), previous="old", browser=True)
     assert [each.subject for each in report.findings if each.severity == "error"] == errors
+
+
+@pytest.mark.needs("chromium")
+def test_a_visitor_who_returns_during_chromiums_own_update_check_gets_the_new_worker(project, monkeypatch):
+    monkeypatch.setattr("artifactcheck.browser.returning_visitor._AWAY", 1.5)
+    project.build(imported_version("one", 1), folder="old")
+    assert project.rule("upgrade", "", imported_version("two", 2), previous="old", browser=True).ok
