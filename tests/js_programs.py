@@ -53,8 +53,8 @@ class Programs:
             case 1:
                 return "'" + self.noise(['"', "`", "${", "\\\n"]) + "'"
             case 2:
-                holes = [self.expand("${ E }", depth - 1) for _ in range(self.rng.randrange(3) if depth > 0 else 0)]
-                return "`" + "".join(self.noise(["'", '"', "\n"]).replace("{", "\\{") + end for end in [*holes, "`"])
+                parts = [self.expand("${ E }", depth - 1) for _ in range(self.rng.randrange(3) if depth > 0 else 0)]
+                return "`" + "".join(self.noise(["'", '"', "\n"]).replace("{", "\\{") + end for end in [*parts, "`"])
             case 3:
                 return self.expand("R", depth)
         return self.rng.choice(NAMES)

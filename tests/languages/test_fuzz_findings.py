@@ -14,12 +14,12 @@ from artifactcheck.languages.jsontext import UNKNOWN
 from artifactcheck.languages.script_loads import links_in_script
 
 
-def test_a_template_with_a_broken_hole_is_an_unknown_value():
+def test_a_template_with_a_broken_substitution_is_an_unknown_value():
     script = Script(b"[1,`${a}`+`${1*}`*2]")
     assert Values(script, Brackets(script)).at((0, len(script.text))) == [1, UNKNOWN]
 
 
-def test_the_items_of_a_bracket_left_open_in_a_hole_end():
+def test_the_items_of_a_bracket_left_open_in_a_substitution_end():
     starts = [start for start, _ in islice(Brackets(Script(b"`${a[f(b)}`;c")).items(4), 20)]
     assert starts == sorted(set(starts))
 
@@ -51,3 +51,8 @@ def test_a_url_with_half_a_character_is_unchecked(project, files):
 def test_half_a_character_in_a_precache_list_leaves_its_other_hashes_checked(project):
     files = {"index.html": PAGE, "ngsw.json": r'{"hashTable":{"/a\ud800.js":"0","/index.html":"0"}}'}
     assert [finding.subject for finding in project.rule("integrity", files=files).findings] == ["index.html"]
+
+
+def test_emoji_in_a_parsed_slice_move_no_later_span():
+    part = Document.holding("a.js", 'const b="./b.js";import(x=="😀😀😀😀"?"./a.js":b)'.encode()).parts[0]
+    assert [part.text[slice(*link.evidence)] for link in links_in_script(part)] == [b"./a.js", b"./b.js"]

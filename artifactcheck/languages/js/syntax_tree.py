@@ -19,7 +19,10 @@ def parse_expression(source: bytes, start: int = 0) -> Any:
         if "resource limit" in str(error):
             raise limits.too_deep() from None
         return None
-    offsets = list(accumulate((len(each.encode(errors="surrogateescape")) for each in code), initial=start - 1))
+    # esprima counts UTF-16 units, of which an emoji has two.
+    sizes = (len(each.encode(errors="surrogateescape")) for each in code)
+    units = (unit for size in sizes for unit in ((2, 2) if size == 4 else (size,)))
+    offsets = list(accumulate(units, initial=start - 1))
     for node in nodes_in(body[0].expression):
         node.span = offsets[node.range[0]], offsets[node.range[1]]
     return body[0].expression
