@@ -9,10 +9,10 @@ from artifactcheck.engine.collector import SnapshotCollector
 from artifactcheck.engine.pipeline import run_pipeline
 from artifactcheck.files.archives import unpacked_archives
 from artifactcheck.files.build_files import BuildFiles
-from artifactcheck.findings.locating import RunContext
 from artifactcheck.findings.merging import drop_repeats
 from artifactcheck.findings.notes import notes_on
 from artifactcheck.findings.outcomes import Outcome, judged
+from artifactcheck.findings.run_context import RunContext
 from artifactcheck.model import Progress
 from artifactcheck.model.errors import ArtifactCheckError, suggest
 from artifactcheck.model.observations import Visit

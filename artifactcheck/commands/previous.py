@@ -9,9 +9,9 @@ from pathlib import Path
 from artifactcheck.engine.collector import SnapshotCollector
 from artifactcheck.engine.pipeline import run_pipeline
 from artifactcheck.files.archives import is_archive
-from artifactcheck.findings.locating import RunContext
 from artifactcheck.findings.merging import drop_repeats
 from artifactcheck.findings.outcomes import judged
+from artifactcheck.findings.run_context import RunContext
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Finding, Report, past_findings
 from artifactcheck.model.snapshot import Previous

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from artifactcheck.engine.collector import SnapshotCollector
 from artifactcheck.engine.pipeline import run_pipeline
-from artifactcheck.findings.locating import RunContext
 from artifactcheck.findings.redaction import Redactor
+from artifactcheck.findings.run_context import RunContext
 from artifactcheck.model.snapshot import Snapshot
 from artifactcheck.policy.options import Options
 from artifactcheck.policy.tables import Policy

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from artifactcheck.engine.pipeline import run_pipeline
 from artifactcheck.files.build_files import BuildFiles
-from artifactcheck.findings.locating import RunContext, places_of
+from artifactcheck.findings.locating import places_of
+from artifactcheck.findings.run_context import RunContext
 from artifactcheck.graph.load_graph import LoadGraph
 from artifactcheck.graph.reach import Step, chain_to, reach
 from artifactcheck.model.errors import ArtifactCheckError, suggest

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from artifactcheck.files.filetypes import TEXT_TYPES
-from artifactcheck.findings.locating import RunContext, places_of
+from artifactcheck.findings.locating import places_of
+from artifactcheck.findings.run_context import RunContext
 from artifactcheck.graph.links import remote_links
 from artifactcheck.graph.load_graph import LoadGraph
 from artifactcheck.graph.open_tabs import lazy_files, reloader_in, service_workers

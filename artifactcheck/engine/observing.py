@@ -7,9 +7,10 @@ from urllib.parse import unquote
 
 from artifactcheck import browser
 from artifactcheck.browser.plan import Plan
-from artifactcheck.findings.locating import RunContext, places_of
+from artifactcheck.findings.locating import places_of
 from artifactcheck.findings.merging import repeated_by
 from artifactcheck.findings.outcomes import Outcome
+from artifactcheck.findings.run_context import RunContext
 from artifactcheck.model.links import PAGES
 from artifactcheck.model.observations import Crawl, ImageFormat, Visit
 from artifactcheck.model.report import Finding, UncheckedPlace

@@ -9,8 +9,8 @@ from artifactcheck.engine.collector import Collected, SnapshotCollector
 from artifactcheck.engine.pool import scan_all
 from artifactcheck.engine.scanner import Scanner
 from artifactcheck.files.build_files import BuildFiles
-from artifactcheck.findings.locating import RunContext
 from artifactcheck.findings.outcomes import Outcome
+from artifactcheck.findings.run_context import RunContext
 from artifactcheck.graph.linking import link_graph
 from artifactcheck.graph.load_graph import Node
 from artifactcheck.model.observations import Crawl

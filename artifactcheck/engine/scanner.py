@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from artifactcheck.engine.collector import Collected, SnapshotCollector
-from artifactcheck.findings.locating import RunContext
+from artifactcheck.findings.run_context import RunContext
 from artifactcheck.graph.load_graph import Node
 from artifactcheck.graph.nodes import node_of
 from artifactcheck.languages.document import Document

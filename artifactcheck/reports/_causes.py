@@ -1,4 +1,4 @@
-"""What all formats for people share: findings grouped by cause, their wording and the verdict. None is escaped yet."""
+"""What all formats for people share: findings grouped by cause, and their wording. None is escaped yet."""
 
 import re
 from collections import Counter
@@ -113,43 +113,6 @@ def source_of(origin: Origin) -> str:
     return f"{source} (package {origin.package})" if origin.package else source
 
 
-def verdict_of(report: Report, names_app: bool = True) -> tuple[str, str]:
-    """Return `OK`, `PARTIAL` or `FAILED`, and the counts that back it."""
-    counts = _counts(report, app_of(report) if names_app else "")
-    if not report.ok:
-        return "FAILED", counts
-    return "PARTIAL" if report.partial else "OK", counts
-
-
-def _counts(report: Report, app: str) -> str:
-    entries = entries_of(report.findings)
-    severities = [cause.first.severity for cause in entries]
-    statuses = [rule.status for rule in report.rules]
-    ran = counted(len(statuses) - statuses.count("skip"), "rule")
-    where = f" in {app}" if app else ""
-    if report.ok:
-        counts = [f"{ran} passed on {counted(report.files, 'file')}{where}"]
-    else:
-        counts = [f"{statuses.count('fail')} of {ran} failed{where}", counted(severities.count("error"), "error")]
-    if report.pages:
-        counts.append(f"{counted(len(report.pages), 'page')} opened")
-    if "warning" in severities:
-        counts.append(counted(severities.count("warning"), "warning"))
-    if entries and all(finding.new is not None for finding in report.findings):
-        counts.append(f"{sum(cause.is_new for cause in entries) or 'none'} new")
-    if report.fixed:
-        counts.append(f"{len(report.fixed):,} fixed")
-    if report.waived:
-        counts.append(f"{len(_waived_entries(each.finding for each in report.waived)):,} waived")
-    if "skip" in statuses:
-        counts.append(f"{counted(statuses.count('skip'), 'rule')} skipped")
-    if report.policy_is_default:
-        counts.append(f"no policy file found: {report.policy} was used")
-    if report.partial:
-        counts.append(f"a partial run: {'; '.join(report.partial_reasons)}")
-    return ", ".join(counts)
-
-
 def more_places(count: int) -> str:
     return f"and {counted(count, 'more place')}" if count > 0 else ""
 
@@ -172,7 +135,7 @@ def measured_by(rule: RuleResult, counts_files: bool = True) -> str:
     return "; ".join(parts)
 
 
-def _waived_entries(findings: Iterable[Finding]) -> list[Cause]:
+def waived_entries(findings: Iterable[Finding]) -> list[Cause]:
     """Group waived findings, but not by topic: a waiver names one rule."""
     return entries_of(replace(finding, topic="") for finding in findings)
 
@@ -185,7 +148,7 @@ def waivers_of(report: Report) -> list[tuple[str, str, str, date | None]]:
     rows = (
         (entry.first.rule, entry.first.subject, reason, until)
         for (reason, until), findings in by_waiver.items()
-        for entry in _waived_entries(findings)
+        for entry in waived_entries(findings)
     )
     return list(dict.fromkeys(rows))
 

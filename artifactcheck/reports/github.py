@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Checked, NoVerdict, Report
 from artifactcheck.model.wording import clipped
-from artifactcheck.reports._causes import Cause, causes_of, lines_of, verdict_of
+from artifactcheck.reports._causes import Cause, causes_of, lines_of
 from artifactcheck.reports._escaping import printable
 from artifactcheck.reports._locations import lasting_location
 from artifactcheck.reports._shortlist import shortlist
+from artifactcheck.reports._verdicts import verdict_of
 
 SIGNATURE = r"::(?:error|warning|notice) .*title=artifactcheck"
 SHOWN_FOR_EACH_SEVERITY = 10

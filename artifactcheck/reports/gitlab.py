@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Checked, NoVerdict, Report
-from artifactcheck.reports._builds import fingerprint_suffix
 from artifactcheck.reports._causes import NO_VERDICT, Cause, causes_of, lines_of
 from artifactcheck.reports._escaping import json_text, printable
 from artifactcheck.reports._locations import Location, lasting_location
+from artifactcheck.reports._verdicts import fingerprint_suffix
 
 SIGNATURE = r'\[(?:\]\s*\Z|\s*\{\s*"description": .*\s*"check_name": )'
 _SEVERITIES = {"error": "major", "warning": "minor"}

@@ -6,9 +6,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Checked, NoVerdict, Report, RuleResult
 from artifactcheck.model.wording import clipped
-from artifactcheck.reports._causes import NO_VERDICT, Cause, causes_of, lines_of, verdict_of
+from artifactcheck.reports._causes import NO_VERDICT, Cause, causes_of, lines_of
 from artifactcheck.reports._escaping import printable
 from artifactcheck.reports._shortlist import shortlist
+from artifactcheck.reports._verdicts import verdict_of
 
 SIGNATURE = r'<\?xml .*\s*<testsuites .*name="artifactcheck"'
 CAUSES_FOR_EACH_RULE = 100

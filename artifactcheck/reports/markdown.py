@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Checked, NoVerdict, Report, RuleResult
 from artifactcheck.model.wording import clipped, counted
-from artifactcheck.reports._builds import verdict_of_build, verdict_of_run
 from artifactcheck.reports._causes import (
     Cause,
     app_of,
@@ -24,6 +23,7 @@ from artifactcheck.reports._causes import (
 from artifactcheck.reports._changes import about_package, changes_of
 from artifactcheck.reports._markdown import code, inline, prose, table
 from artifactcheck.reports._shortlist import shortlist
+from artifactcheck.reports._verdicts import verdict_of_build, verdict_of_run
 
 SIGNATURE = r"## artifactcheck: (?:OK|PARTIAL|FAILED|NO VERDICT)(?:\n| for )"
 SHOWS_CHANGES = True

@@ -8,11 +8,11 @@ from artifactcheck.model import VERSION
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Checked, NoVerdict, Report
 from artifactcheck.model.wording import clipped
-from artifactcheck.reports._builds import fingerprint_suffix
-from artifactcheck.reports._causes import NO_VERDICT, Cause, causes_of, lines_of, verdict_of
+from artifactcheck.reports._causes import NO_VERDICT, Cause, causes_of, lines_of
 from artifactcheck.reports._escaping import json_text, printable
 from artifactcheck.reports._locations import Location, built_location, lasting_location
 from artifactcheck.reports._shortlist import shortlist
+from artifactcheck.reports._verdicts import fingerprint_suffix, verdict_of
 
 SIGNATURE = r'(?s)\{\s*"\$schema": .*"driver": \{\s*"name": "artifactcheck"'
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

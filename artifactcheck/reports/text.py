@@ -8,19 +8,10 @@ from artifactcheck.findings.redaction import Redactor
 from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Checked, Excerpt, NoVerdict, Report, UncheckedPlace
 from artifactcheck.model.wording import counted
-from artifactcheck.reports._builds import verdict_of_build, verdict_of_run
-from artifactcheck.reports._causes import (
-    Cause,
-    entries_of,
-    measured_by,
-    place_of,
-    related_lines,
-    source_of,
-    verdict_of,
-    waivers_of,
-)
+from artifactcheck.reports._causes import Cause, entries_of, measured_by, place_of, related_lines, source_of, waivers_of
 from artifactcheck.reports._escaping import Painter, printable, safe_line
 from artifactcheck.reports._shortlist import Shortlist, shortlist_by_rule
+from artifactcheck.reports._verdicts import verdict_of, verdict_of_build, verdict_of_run
 
 SIGNATURE = r"artifactcheck: error: |.*: [\d,]+ files?, policy "
 _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "skip": "dim", "error": "red", "warning": "yellow"}

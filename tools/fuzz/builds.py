@@ -12,7 +12,7 @@ from unittest.mock import patch
 import brotli
 
 from artifactcheck.commands.check import run_check
-from artifactcheck.findings.locating import RunContext
+from artifactcheck.findings.run_context import RunContext
 from artifactcheck.languages.document import Document
 from artifactcheck.model.report import Finding, Report, UncheckedPlace
 from artifactcheck.policy.loading import load_policy

@@ -21,8 +21,8 @@ from artifactcheck.engine.pipeline import run_pipeline
 from artifactcheck.files.build_files import BuildFiles
 from artifactcheck.files.filetypes import type_of
 from artifactcheck.files.globs import escaped
-from artifactcheck.findings.locating import RunContext
 from artifactcheck.findings.redaction import Redactor
+from artifactcheck.findings.run_context import RunContext
 from artifactcheck.graph.links import links_in
 from artifactcheck.graph.load_graph import LoadGraph
 from artifactcheck.languages.host_lists import HostList

@@ -11,7 +11,6 @@ from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.report import Checked, NoVerdict, Page, Report, RuleResult
 from artifactcheck.model.snapshot import HostUse, Snapshot
 from artifactcheck.model.wording import clipped, counted
-from artifactcheck.reports._builds import verdict_of_build, verdict_of_run
 from artifactcheck.reports._causes import (
     Cause,
     entries_of,
@@ -22,11 +21,11 @@ from artifactcheck.reports._causes import (
     related_lines,
     source_of,
     split_quoted,
-    verdict_of,
     waivers_of,
 )
 from artifactcheck.reports._changes import about_package, changes_of
 from artifactcheck.reports._shortlist import shortlist
+from artifactcheck.reports._verdicts import verdict_of, verdict_of_build, verdict_of_run
 from artifactcheck.reports.html.markup import MAX_TEXT, Markup, joined, table, tag
 from artifactcheck.reports.html.what_ships import WhatShips
 

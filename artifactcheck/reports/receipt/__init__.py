@@ -10,8 +10,8 @@ from artifactcheck.model.errors import ArtifactCheckError
 from artifactcheck.model.receipt import RECEIPT_TYPE, RECEIPT_VERSION, STATEMENT_TYPE, Sources
 from artifactcheck.model.report import Checked, Report, past_findings
 from artifactcheck.model.snapshot import Snapshot
-from artifactcheck.reports._causes import verdict_of
 from artifactcheck.reports._escaping import json_text
+from artifactcheck.reports._verdicts import verdict_of
 
 SIGNATURE = r'(?s)\{\s*"_type": .*"predicateType": "urn:artifactcheck:'
 NEEDS_SNAPSHOT = True
