@@ -1,7 +1,7 @@
 """What every kind has in common, and what it tells the engine."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, Generic, Literal, NamedTuple, Self, TypeVar, cast
@@ -59,6 +59,13 @@ class Problem(NamedTuple):
     observation: Observation | None = None  # in `observe`: what the browser saw, which gives the place
     topic: str = ""  # what must be fixed, such as a remote URL; a person reads one entry for it, whatever the rule
     is_side_effect: bool = False  # another finding on the topic has the better remedy
+
+
+def in_each_piece(document: Document, find: Callable[[Document], Iterable[Problem]]) -> Iterator[Problem]:
+    """Yield what `find` reports in a file of any size. A span in one piece of a large file is no place in that file."""
+    for piece in document.pieces():
+        for problem in find(piece):
+            yield problem if piece is document else problem._replace(span=None)
 
 
 class Unchecked(NamedTuple):

@@ -226,8 +226,7 @@ class Constants(Evaluator):
             return either(
                 [each if isinstance(each, str) else UNKNOWN for each in alternatives(self.value(node.object))]
             )
-        is_fixed = node.object.type == "ObjectExpression" or key.startswith(_BUILD_VARIABLE)
-        if is_fixed:
+        if node.object.type == "ObjectExpression" or key.startswith(_BUILD_VARIABLE):
             return super()._member(node)
         if key and node.object.type == "Identifier":
             return self._constant(self._text[slice(*node.object.span)], node.span[0], key)

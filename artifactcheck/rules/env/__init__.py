@@ -9,10 +9,19 @@ from pydantic import Field, model_validator
 from artifactcheck.files.wildcards import Wildcards
 from artifactcheck.languages.document import Document
 from artifactcheck.languages.search import Searches
-from artifactcheck.model import limits as limits
 from artifactcheck.model.links import Span
 from artifactcheck.model.wording import counted
-from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Problem, Rule, Summary, Unchecked, each_unchecked
+from artifactcheck.rules._base import (
+    Build,
+    Conclusions,
+    Diagnostics,
+    Problem,
+    Rule,
+    Summary,
+    Unchecked,
+    each_unchecked,
+    in_each_piece,
+)
 from artifactcheck.rules._options import Attached, Filled
 from artifactcheck.rules.env.dotenv import read_dotenv
 from artifactcheck.rules.env.variables import (
@@ -127,8 +136,7 @@ class Env(Rule[None]):
         return self._searches.patterns
 
     def scan(self, document: Document, build: Build) -> Diagnostics:
-        for piece in document.pieces() if self._by_value else ():
-            yield from (each if piece is document else each._replace(span=None) for each in self._values_in(piece))
+        return in_each_piece(document, self._values_in) if self._by_value else ()
 
     def _values_in(self, document: Document) -> Iterator[Problem]:
         """Yield a problem at the first place of each variable's value."""

@@ -3,7 +3,6 @@ from collections.abc import Mapping
 from pydantic import Field
 
 from artifactcheck.files.filetypes import extension_of
-from artifactcheck.files.filetypes import type_of as type_of
 from artifactcheck.graph.import_map_faults import import_map_faults
 from artifactcheck.graph.links import TYPES_WITH_LINKS, may_have_links
 from artifactcheck.graph.manifests import MANIFESTS
@@ -12,8 +11,6 @@ from artifactcheck.languages.document import Document
 from artifactcheck.languages.jsontext import UNKNOWN, parse_or_unknown
 from artifactcheck.model.hashes import is_hashed, unhashed
 from artifactcheck.model.links import PAGES, Link
-from artifactcheck.model.links import WORKERS as WORKERS
-from artifactcheck.model.observations import Request as Request
 from artifactcheck.model.observations import Visit
 from artifactcheck.model.wording import counted
 from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Note, Problem, Rule, Summary, Unchecked

@@ -10,7 +10,6 @@ from artifactcheck.model.hashes import unhashed
 from artifactcheck.rules._base import Build, Diagnostics, Problem, Rule
 from artifactcheck.rules._options import Globs, files_option
 from artifactcheck.rules.stubs.globals import Replacements
-from artifactcheck.site.build_site import BuildSite as BuildSite
 
 _OFTEN_STUBBED = "fetch XMLHttpRequest WebSocket EventSource Worker Date localStorage sessionStorage indexedDB".split()
 

@@ -1,6 +1,6 @@
 """The names under which a script knows the global object."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 from artifactcheck.languages.document import Part
 from artifactcheck.languages.js.scopes import VARIABLES, Binding, Scopes
@@ -14,11 +14,17 @@ _CALLED = lazy_regex(rb"\s*+\)?\s*+\(")  # after the function of (function(w){â€
 _PASSES_WINDOW = Search(rf"\}}\s*\)?\s*\((?:[\w$\s]+,)*{_WINDOW}")
 
 
+def _declarator(name: bytes) -> Search:
+    """Return a search for `name = window`."""
+    return Search(rf"{literal(name.decode())}\s*={_WINDOW}")
+
+
 class Aliases:
     """Tells whether a name in one script stands for the global object."""
 
     def __init__(self, part: Part) -> None:
         self._part, self._text = part, part.text
+        self._may_be_alias = cache(lambda name: self._passes_window or _declarator(name).occurs_in(self._text))
 
     @cached_property
     def _scopes(self) -> Scopes:
@@ -33,14 +39,13 @@ class Aliases:
         name = self._text[start:end]
         if name.decode() in OWNERS:
             return self._part.script.region_at(start).kind == "code"
-        declarator = Search(rf"{literal(name.decode())}\s*={_WINDOW}")
-        if not self._passes_window and not declarator.occurs_in(self._text):
+        if not self._may_be_alias(name):
             return False  # without scanning up to it
         binding = self._scopes.binding(name, start) if self._part.script.region_at(start).kind == "code" else None
         if binding is None or self._scopes.assignments(name, binding) != []:
             return False
         if binding.keyword in VARIABLES:
-            return declarator.end_of_match_at(self._text, binding.start) > binding.start
+            return _declarator(name).end_of_match_at(self._text, binding.start) > binding.start
         return self._is_given_window(binding)
 
     def _is_given_window(self, parameter: Binding) -> bool:

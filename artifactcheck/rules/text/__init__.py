@@ -12,7 +12,7 @@ from artifactcheck.languages.escapes import Phrases, as_line_regex
 from artifactcheck.languages.search import Search, Searches
 from artifactcheck.model.errors import LimitError
 from artifactcheck.model.links import Span
-from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Problem, Unchecked
+from artifactcheck.rules._base import Build, Conclusions, Diagnostics, Problem, Unchecked, in_each_piece
 from artifactcheck.rules._markers import Hit, MarkerRule
 from artifactcheck.rules._options import Entries, Entry, Globs, files_option
 from artifactcheck.rules._policy_warnings import about_plain_text, cancels, has_backspace
@@ -164,10 +164,8 @@ class Text(MarkerRule[set[int]]):
         is_read = self._reads(document)
         if is_read is None:
             yield Unchecked("compressed text file", "that cannot be unpacked")
-        if not is_read:
-            return
-        for piece in document.pieces():
-            yield from (each if piece is document else each._replace(span=None) for each in self._forbidden_in(piece))
+        elif is_read:
+            yield from in_each_piece(document, self._forbidden_in)
 
     def _forbidden_in(self, document: Document) -> Iterator[Problem]:
         reader_of = cache(lambda holder: SecretReader(holder.text))
