@@ -43,7 +43,11 @@ def _now() -> datetime:
 
 def _app_around(start: Path) -> str:
     """Return the name and version in the nearest package.json that has a name."""
-    for manifest in (json_in(folder / "package.json") for folder in up_to_git_root(start)):
+    for folder in up_to_git_root(start):
+        try:
+            manifest = json_in(folder / "package.json")
+        except (OSError, ArtifactCheckError):  # the name is only a label, so the run goes on
+            continue
         if isinstance(name := manifest.get("name"), str):
             version = manifest.get("version")
             return f"{name} {version}" if isinstance(version, str) else name

@@ -73,6 +73,17 @@ def test_two_runs_write_the_same_receipt(sealed):
     assert sealed.run("dist", "--strict", "--format=receipt", "-j2").stdout == Path("receipt.json").read_text()
 
 
+def test_a_package_json_that_cannot_be_read_stops_no_receipt(sealed, monkeypatch):
+    def refusing(path, read=Path.read_bytes):
+        if path.name == "package.json":
+            raise PermissionError(13, "Permission denied")
+        return read(path)
+
+    monkeypatch.setattr(Path, "read_bytes", refusing)
+    done = sealed.run("dist", "--format=receipt")
+    assert done.returncode == 0 and "shop 1.2.0" not in done.stdout
+
+
 def test_each_difference_is_named(sealed):
     sealed.write({"dist/vendor/é.js": "vendoR()", "dist/new\n.txt": ""})
     os.remove("dist/a.js")
